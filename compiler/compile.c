@@ -44,6 +44,8 @@ static void compile(compilation *c, mc_compiled *result) {
     if (emit == MC_EMIT_LLVM) result->text = codegen_llvm_text(result->code);
     else if (c->options->target == MC_TARGET_CUDA) result->text = result->program.ptx = codegen_ptx(result->code);
     else result->program.host_kernels = codegen_host_kernels(result->code);
+    result->program.knobs = c->knobs.items;
+    result->program.knob_count = c->knobs.count;
 }
 
 static void report_exhaustion(mc_diagnostic *why) {

@@ -64,6 +64,7 @@ static LLVMValueRef on_reals(codegen *g, const ir_node *node, const LLVMValueRef
                            : real_intrinsic(g, "llvm.sqrt", args);
     case IR_EQ: return LLVMBuildFCmp(g->b, LLVMRealOEQ, x, y, "");
     case IR_LT: return LLVMBuildFCmp(g->b, LLVMRealOLT, x, y, "");
+    case IR_WITHIN:
     case IR_LE: return LLVMBuildFCmp(g->b, LLVMRealOLE, x, y, "");
     case IR_NEG: return LLVMBuildFNeg(g->b, x, "");
     case IR_ABS: return real_intrinsic(g, "llvm.fabs", args);

@@ -135,6 +135,10 @@ typedef struct {
     mc_target target;
     int32_t arch; /* 90 for sm_90; at least 70. A GPU newer than LLVM gets the newest that LLVM knows. */
     mc_emit emit;
+    /* These two decide speed alone, and may be NULL. Programs that differ only in them have the same buffers,
+     * populations and sites, so that a running simulation can change from one to another. */
+    const int32_t *expected_counts; /* roughly, for each population */
+    const char *knobs;              /* "rule_boids_flock.unroll=4 threads=64": for one kernel, or for all */
 } mc_compile_options;
 
 typedef struct mc_compiled mc_compiled;

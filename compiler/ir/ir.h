@@ -58,6 +58,7 @@ typedef enum {
     X(TO_REAL,   "to_real",   CHEAP,     REAL)                                                                         \
     X(TO_INT,    "to_int",    CHEAP,     INT)                /* truncates; any integer if it does not fit */           \
     X(OFFSET,    "offset",    CHEAP,     REAL)               /* from, to, size: the short way round; see IR_NEAR */    \
+    X(WITHIN,    "within",    CHEAP,     BOOL)               /* measure <= limit, of a member; see IR_NEAR */          \
     X(MATH,      "math",      TOTAL,     VOID)               /* name: a function in runtime/kernels */                 \
     X(CALL,      "call",      PURE,      VOID)               /* likewise */                                            \
     X(LOAD,      "load",      PURE,      VOID)               /* place. record, element */                              \
@@ -82,7 +83,9 @@ typedef enum {
 /* An IR_FOR with a place runs along a row of cells in that list of agents by cell.
  *
  * IR_NEAR visits the slots of at least all agents within the radius, in canonical order. An IR_OFFSET
- * whose target is this loop measures from its centre to the member.
+ * whose target is this loop measures from its centre to the member. A turn in which the IR_WITHIN with that
+ * target is false does nothing, and reads only the member's position. So the loop may visit more slots, even
+ * those of the padding if that test is then made false.
  *
  * IR_REDUCE is an IR_SCOPE whose body gives its state variables a neutral value, then folds a whole
  * population into them in a last IR_FOR. Its second body merges another such state into them. A body

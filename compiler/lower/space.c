@@ -137,7 +137,8 @@ static void visit_if_near(lowering *L, ir_node *loop, void *data) {
     value *other = ref_value(L, loop->population, loop);
     point offset = offset_between(L, space, q->centre, coordinates_of(L, position_of(L, other->variants)), loop);
     ir_node *measure = space->axes == 1 ? OP(ABS, offset.at[0]) : squared_length(L, space->axes, offset.at);
-    ir_node *is_member = OP(LE, measure, q->limit);
+    ir_node *is_member = OP(WITHIN, measure, q->limit);
+    is_member->target = loop;
     if (q->left_out) is_member = OP(AND, is_member, OP(NOT, OP(EQ, loop, q->left_out)));
     join *branch = branch_if(L, is_member);
     q->visit(L, other, q->data);

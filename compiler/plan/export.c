@@ -1,6 +1,7 @@
 /* Writes the plan out as a program: each kernel's shape and buffers, and the sites of its checks. */
 #include "kernels/state.h"
 #include "plan/planner.h"
+#include "support/knobs.h"
 
 /* A GPU takes 4 KB of arguments. */
 enum { MOST_BUFFERS = 500 };
@@ -60,7 +61,8 @@ static void choose_shape(const planner *p, const ir_kernel *kernel, bool has_loo
     } else if (kernel->over == MC_OVER_ONE) {
         out->threads = out->items_per_block = 1;
     } else if (p->c->options->target == MC_TARGET_CUDA) {
-        out->threads = out->items_per_block = has_loop ? 128 : 256;
+        out->threads = out->items_per_block =
+            KNOB(p->c, kernel->name, "threads", has_loop ? 128 : 256, 64, 128, 256, 512);
     } else {
         out->threads = 1;
         out->items_per_block = has_loop ? 16 : 1024;

@@ -18,6 +18,7 @@ typedef struct {
     jmp_buf refused;
     mc_diagnostic *why;
     int node_count, var_count; /* so far; they number the IR */
+    LIST(mc_knob) knobs;       /* in `kept`; see knobs.h */
 } compilation;
 
 /* Ends the compilation. Nothing but arena memory may be held across a call that can refuse. */

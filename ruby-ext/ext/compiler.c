@@ -2,6 +2,7 @@
 #include <ruby.h>
 #include <ruby/thread.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "binding.h"
 
@@ -42,7 +43,7 @@ const mc_program *mc_program_retain(VALUE program, mc_shared_program **owner) {
 }
 
 typedef struct {
-    VALUE input;
+    VALUE input, counts, knobs;
     mc_scratch scratch;
     mc_description description;
     mc_compile_options options;
@@ -57,9 +58,25 @@ static void *compile_without_gvl(void *argument) {
     return NULL;
 }
 
+/* Both are copied, as other threads may change them while the compiler runs. */
+static void take_speed_options(compilation *job) {
+    if (!NIL_P(job->knobs)) {
+        const char *knobs = StringValueCStr(job->knobs);
+        size_t bytes = strlen(knobs) + 1;
+        job->options.knobs = memcpy(mc_scratch_allocate(&job->scratch, bytes, 1), knobs, bytes);
+    }
+    if (NIL_P(job->counts)) return;
+    Check_Type(job->counts, T_ARRAY);
+    int32_t populations = job->description.population_count;
+    int32_t *counts = mc_scratch_allocate(&job->scratch, (size_t)populations, sizeof *counts);
+    for (int32_t i = 0; i < populations; i++) counts[i] = NUM2INT(rb_ary_entry(job->counts, i));
+    job->options.expected_counts = counts;
+}
+
 static VALUE run_compiler(VALUE argument) {
     compilation *job = mc_pointer_from(argument);
     job->description = mc_description_from(job->input, &job->scratch);
+    take_speed_options(job);
     rb_thread_call_without_gvl(compile_without_gvl, job, NULL, NULL);
     if (!job->compiled) mc_raise_refusal(&job->why);
     if (job->options.emit != MC_EMIT_PROGRAM) return rb_utf8_str_new_cstr(mc_compiled_text(job->compiled));
@@ -88,10 +105,14 @@ static VALUE clean_up(VALUE argument) {
     return Qnil;
 }
 
-static VALUE native_compile(MC_UNUSED VALUE self, VALUE description, VALUE target, VALUE arch, VALUE emit) {
+static VALUE native_compile(int argc, VALUE *argv, MC_UNUSED VALUE self) {
     static const char *const targets[] = {"cpu", "cuda", NULL};
     static const char *const emits[] = {"program", "ast", "ir", "plan", "llvm", "ptx", NULL};
+    VALUE description = Qnil, target = Qnil, arch = Qnil, emit = Qnil, counts = Qnil, knobs = Qnil;
+    rb_scan_args(argc, argv, "42", &description, &target, &arch, &emit, &counts, &knobs);
     compilation job = {.input = description,
+                       .counts = counts,
+                       .knobs = knobs,
                        .options = {.target = mc_choice_from(target, targets, "target"),
                                    .arch = NIL_P(arch) ? 0 : NUM2INT(arch),
                                    .emit = mc_choice_from(emit, emits, "emit")}};
@@ -103,13 +124,29 @@ static VALUE native_parse(MC_UNUSED VALUE self, VALUE source) {
     return rb_ensure(run_parser, (VALUE)&job, clean_up, (VALUE)&job);
 }
 
+/* [kernel or nil, name, value, the values that it can have] for each. */
+static VALUE program_knobs(VALUE self) {
+    const mc_shared_program *shared = rb_check_typeddata(self, &program_type);
+    const mc_program *program = mc_compiled_program(shared->compiled);
+    VALUE knobs = rb_ary_new();
+    for (int32_t i = 0; i < program->knob_count; i++) {
+        const mc_knob *knob = &program->knobs[i];
+        VALUE values = rb_ary_new();
+        for (int32_t k = 0; k < knob->value_count; k++) rb_ary_push(values, INT2NUM(knob->values[k]));
+        rb_ary_push(knobs, rb_ary_new_from_args(4, knob->kernel ? rb_utf8_str_new_cstr(knob->kernel) : Qnil,
+                                                rb_utf8_str_new_cstr(knob->name), INT2NUM(knob->value), values));
+    }
+    return knobs;
+}
+
 static VALUE native_llvm_version(MC_UNUSED VALUE self) { return rb_utf8_str_new_cstr(mc_llvm_version()); }
 
 void mc_define_compiler(VALUE native) {
     rb_global_variable(&program_class);
     program_class = rb_define_class_under(native, "Program", rb_cObject);
     rb_undef_alloc_func(program_class);
-    rb_define_singleton_method(native, "compile", native_compile, 4);
+    rb_define_method(program_class, "knobs", program_knobs, 0);
+    rb_define_singleton_method(native, "compile", native_compile, -1);
     rb_define_singleton_method(native, "parse", native_parse, 1);
     rb_define_singleton_method(native, "llvm_version", native_llvm_version, 0);
 }

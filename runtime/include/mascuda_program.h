@@ -204,6 +204,15 @@ typedef struct {
     int32_t population;   /* of the agent that runs it, or MC_NONE */
 } mc_site;
 
+/* A choice that the compiler made, and what else it could have chosen. None changes a result. */
+typedef struct {
+    const char *kernel; /* its name; NULL for a knob of the whole step */
+    const char *name;
+    int32_t value;
+    const int32_t *values;
+    int32_t value_count;
+} mc_knob;
+
 typedef struct {
     int32_t version;
     mc_target target;
@@ -219,7 +228,8 @@ typedef struct {
     const mc_buffer_plan *buffers;
     const mc_kernel *kernels;
     const mc_site *sites;
-    int32_t population_count, param_count, metric_count, buffer_count, kernel_count, site_count;
+    const mc_knob *knobs;
+    int32_t population_count, param_count, metric_count, buffer_count, kernel_count, site_count, knob_count;
     mc_routine routines[MC_ROUTINE_COUNT];
 } mc_program;
 

@@ -180,6 +180,9 @@ module MasCUDA
     # At least 1, or nil to record nothing.
     def record_every = options.fetch(:record_every)
 
+    # Each population's count, rounded up to a power of four, so that like sizes share a program.
+    def expected_counts = populations.map { [4**(((_1.count - 1).bit_length + 1) / 2), 2**30].min }
+
     # What Native.compile takes. Raises CompileError if a block's text cannot be had.
     def description = @description ||= Description.new(self).to_h
 

@@ -37,7 +37,8 @@ module MasCUDA
         number < 70
       resolved = blueprint(settings, place)
       begin
-        Native.compile(resolved.description, target, number, stage)
+        Native.compile(resolved.description, target, number, stage, resolved.expected_counts,
+                       ENV.fetch("MASCUDA_KNOBS", nil))
       rescue CompileError => e
         raise resolved.quote(e)
       end

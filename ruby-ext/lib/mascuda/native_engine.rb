@@ -16,11 +16,11 @@ module MasCUDA
 
     @programs = {}
 
-    # Simulations that differ only in seed, counts or params share a program. The most recently used are
-    # kept. Two threads may both compile one, which costs less than making either wait for a lock.
-    def self.program(description, target, arch)
-      key = Digest::SHA256.digest(Marshal.dump([description, target, arch]))
-      program = @programs.delete(key) || Native.compile(description, target, arch, :program)
+    # Simulations that differ only in seed, params or a little in their counts share a program. The most recently
+    # used are kept. Two threads may both compile one, which costs less than making either wait for a lock.
+    def self.program(description, target, arch, counts = nil, knobs = ENV.fetch("MASCUDA_KNOBS", nil))
+      key = Digest::SHA256.digest(Marshal.dump([description, target, arch, counts, knobs]))
+      program = @programs.delete(key) || Native.compile(description, target, arch, :program, counts, knobs)
       @programs[key] = program
       @programs.shift while @programs.size > CACHED_PROGRAMS
       program
@@ -32,7 +32,8 @@ module MasCUDA
     def initialize(blueprint)
       arch = gpu_arch(blueprint)
       @backend = arch ? :cuda : :cpu
-      @sim = Native::Sim.open(NativeEngine.program(blueprint.description, backend, arch), options(blueprint))
+      program = NativeEngine.program(blueprint.description, backend, arch, blueprint.expected_counts)
+      @sim = Native::Sim.open(program, options(blueprint))
       set_up
     end
 
