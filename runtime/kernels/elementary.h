@@ -23,4 +23,9 @@
 MC_UNARY_FUNCTIONS(MC_DECLARE_UNARY)
 MC_BINARY_FUNCTIONS(MC_DECLARE_BINARY)
 
+/* The same bits without a branch, for angles of at most this size. */
+#define MC_MODERATE_ANGLE_F32 0x1p16F
+float mc_sin_moderate_f32(float x);
+float mc_cos_moderate_f32(float x);
+
 #endif

@@ -3,7 +3,6 @@
 #include "elementary.h"
 #include "series.h"
 
-#define MODERATE_F32 0x1p16F
 #define MODERATE_F64 0x1p30
 
 /* 2 / pi, from the 64 bits before the binary point. */
@@ -43,12 +42,25 @@ MC_RARE static reduced_f32 reduce_large_f32(float x) {
 }
 
 /* Each part of pi / 2 is rounded down, so that -0.0 survives. */
-MC_INLINE reduced_f32 reduce_f32(float x) {
-    if (__builtin_fabsf(x) > MODERATE_F32) return reduce_large_f32(x);
+MC_INLINE reduced_f32 reduce_moderate_f32(float x) {
     float rounded = __builtin_fmaf(x, 0x1.45f306p-1F, MC_ROUNDER_F32), k = rounded - MC_ROUNDER_F32;
     float rest = __builtin_fmaf(k, -0x1.921fb4p0F, x);
     rest = __builtin_fmaf(k, -0x1.4442dp-24F, rest);
     return (reduced_f32){__builtin_fmaf(k, -0x1.846988p-48F, rest), bits_f32(rounded)};
+}
+
+MC_INLINE reduced_f32 reduce_f32(float x) {
+    return __builtin_fabsf(x) > MC_MODERATE_ANGLE_F32 ? reduce_large_f32(x) : reduce_moderate_f32(x);
+}
+
+float mc_sin_moderate_f32(float x) {
+    reduced_f32 angle = reduce_moderate_f32(x);
+    return sine_series_f32(angle.quarters, angle.rest);
+}
+
+float mc_cos_moderate_f32(float x) {
+    reduced_f32 angle = reduce_moderate_f32(x);
+    return sine_series_f32(angle.quarters + 1, angle.rest);
 }
 
 float mc_sin_f32(float x) {
