@@ -58,7 +58,8 @@ $(PRODUCTS:%=$(LIBRARY)/%): $(LIBRARY)/%: $(BUILD)/% FORCE
 	@cmp -s $< $@ || { cp $< $@.new && mv -f $@.new $@; }
 
 $(BUILD)/native.so: $(OBJECTS) $(BUILD)/objects make/exports.map
-	$(call step,LINK) $(LINK) -shared -Wl,--version-script=make/exports.map $(OBJECTS) $(LLVM_LIBS) -lpthread -ldl -lm -o $@
+	$(call step,LINK) $(LINK) -shared -Wl,--build-id,--version-script=make/exports.map $(OBJECTS) \
+	    $(LLVM_LIBS) -lpthread -ldl -lm -o $@
 
 # -rdynamic lets extensions find Ruby's functions where libruby is a static library.
 $(BUILD)/mascudac: $(BUILD)/ruby-ext/mascudac/main.o

@@ -1,5 +1,8 @@
 # frozen_string_literal: true
 
+# Here and in child processes, every compile is a real one, and the user's cache stays as it is.
+ENV["MASCUDA_CACHE_DIR"] = "off"
+
 $LOAD_PATH.unshift(File.expand_path("../ruby-ext/lib", __dir__))
 require "mascuda"
 

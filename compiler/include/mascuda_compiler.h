@@ -155,5 +155,9 @@ char *mc_parse_to_text(const mc_source *source, mc_diagnostic *why);
 
 /* "19.1.7" */
 const char *mc_llvm_version(void);
+/* Names all that decides a program besides its description and options: this very build, the LLVM that it has
+ * loaded, and the host's processor. False if the linker gave this build no id. */
+#define MC_BUILD_BYTES 8192
+bool mc_compiler_build(char out[MC_BUILD_BYTES]);
 
 #endif

@@ -141,6 +141,11 @@ static VALUE program_knobs(VALUE self) {
 
 static VALUE native_llvm_version(MC_UNUSED VALUE self) { return rb_utf8_str_new_cstr(mc_llvm_version()); }
 
+static VALUE native_build(MC_UNUSED VALUE self) {
+    char build[MC_BUILD_BYTES];
+    return mc_compiler_build(build) ? rb_utf8_str_new_cstr(build) : Qnil;
+}
+
 void mc_define_compiler(VALUE native) {
     rb_global_variable(&program_class);
     program_class = rb_define_class_under(native, "Program", rb_cObject);
@@ -149,4 +154,5 @@ void mc_define_compiler(VALUE native) {
     rb_define_singleton_method(native, "compile", native_compile, -1);
     rb_define_singleton_method(native, "parse", native_parse, 1);
     rb_define_singleton_method(native, "llvm_version", native_llvm_version, 0);
+    rb_define_singleton_method(native, "build", native_build, 0);
 }

@@ -69,9 +69,10 @@ require_relative "mascuda/simulation"
 #
 #   Walk.new(seed: 1).run(100).metrics[:spread].last
 module MasCUDA
+  autoload :Cache, File.join(__dir__.to_s, "mascuda/cache")
   autoload :Interpreter, File.join(__dir__.to_s, "mascuda/interpreter")
   autoload :NativeEngine, File.join(__dir__.to_s, "mascuda/native_engine")
-  private_constant :Interpreter, :NativeEngine
+  private_constant :Cache, :Interpreter, :NativeEngine
 
   # Runs the block's declarations and checks them.
   def self.model(&block) = Model.new(DSL::ModelBuilder.new(Place.of_caller).build(block))
