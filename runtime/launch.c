@@ -124,6 +124,10 @@ static mc_status launch_stretch(mc_sim *sim, mc_stretch wanted, int64_t step, mc
 
 mc_status mc_launch_steps(mc_sim *sim, int64_t *step, int64_t steps, mc_error *err) {
     int64_t end = *step + steps;
+    if (sim->timer) {
+        *step = end;
+        return launch_each(sim, end - steps, (int32_t)steps, err);
+    }
     do {
         mc_stretch stretch = next_stretch(sim, *step, end - *step);
         MC_TRY(launch_stretch(sim, stretch, *step, err));

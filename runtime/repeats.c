@@ -29,6 +29,21 @@ mc_status mc_find_repeats(mc_sim *sim, mc_error *err) {
     return MC_OK;
 }
 
+static mc_repeat *move_repeats(mc_repeat *next, mc_routine routine) {
+    for (int32_t i = 0; i < routine.op_count; i++) {
+        const mc_op *op = &routine.ops[i];
+        if (op->kind != MC_REPEAT) continue;
+        if (next->passes > op->second) next->passes = op->second;
+        next++->op = op;
+    }
+    return next;
+}
+
+void mc_move_repeats(mc_sim *sim) {
+    const mc_routine *routines = sim->program->routines;
+    move_repeats(move_repeats(sim->repeats, routines[MC_ROUTINE_SETUP]), routines[MC_ROUTINE_STEP]);
+}
+
 static mc_repeat *repeat_of(const mc_sim *sim, const mc_op *op) {
     for (int32_t i = 0; i < sim->repeat_count; i++) {
         if (sim->repeats[i].op == op) return &sim->repeats[i];

@@ -59,7 +59,7 @@ mc_status mc_launch_routine(mc_sim *sim, mc_routine routine, mc_error *err) {
                                 .blocks = block_count(sim, &sim->program->kernels[op->first]),
                                 .argument = op->second,
                                 .buffers = sim->buffers.addresses};
-            MC_TRY(sim->calls->launch(sim->device, &launch, err));
+            MC_TRY(sim->timer ? mc_launch_timed(sim, &launch, err) : sim->calls->launch(sim->device, &launch, err));
         }
     }
     return MC_OK;

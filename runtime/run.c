@@ -41,6 +41,7 @@ static mc_status resolve_halt(mc_sim *sim, mc_control control, mc_error *err) {
 /* Waits for everything that was launched. */
 static mc_status fetch_control(mc_sim *sim, mc_control *control, mc_error *err) {
     mc_forget_link_orders(sim);
+    MC_TRY(mc_finish_timed(sim, err));
     return mc_download(sim, control, MC_BUFFER_CONTROL, 0, OWN_CONTROL_BYTES, err);
 }
 
@@ -93,7 +94,7 @@ static mc_status check_unspoiled(mc_sim *sim, mc_error *err) {
 static mc_status prepare(mc_sim *sim, mc_error *err) {
     if (sim->is_prepared) return MC_OK;
     sim->is_prepared = true;
-    return mc_spoil_unless_ok(sim, mc_launch_routine(sim, sim->program->routines[MC_ROUTINE_PREPARE], err), err);
+    return mc_spoil_unless_ok(sim, mc_launch_untimed(sim, sim->program->routines[MC_ROUTINE_PREPARE], err), err);
 }
 
 static mc_status run_setup(mc_sim *sim, mc_error *err) {
@@ -122,7 +123,7 @@ static mc_status run_batch(mc_sim *sim, int64_t steps, mc_error *err) {
     int64_t first = sim->steps, launched = first, start = mc_nanoseconds();
     mc_control control = {0};
     mark_buffers(sim);
-    if (first == 0 && mc_computes_rows(sim)) MC_TRY(mc_launch_routine(sim, routines[MC_ROUTINE_RECORD], err));
+    if (first == 0 && mc_computes_rows(sim)) MC_TRY(mc_launch_untimed(sim, routines[MC_ROUTINE_RECORD], err));
     MC_TRY(mc_launch_steps(sim, &launched, steps, err));
     MC_TRY(collect(sim, &control, err));
     if (sim->most_in_a_batch < 2 * steps) sim->most_in_a_batch = 2 * steps;
@@ -134,7 +135,8 @@ static mc_status run_batch(mc_sim *sim, int64_t steps, mc_error *err) {
         MC_TRY(collect(sim, &control, err));
         sim->most_in_a_batch = mc_stretch_limit(sim);
     }
-    if (sim->steps > first) sim->step_nanoseconds = (double)(mc_nanoseconds() - start) / (double)(sim->steps - first);
+    if (sim->steps > first && !sim->timer)
+        sim->step_nanoseconds = (double)(mc_nanoseconds() - start) / (double)(sim->steps - first);
     MC_TRY(resolve_halt(sim, control, err));
     if (sim->steps != launched && !sim->is_stopped)
         return MC_FAIL(err, MC_DEVICE_ERROR, "the device lost count of its steps");
@@ -147,9 +149,10 @@ static int64_t most_in_a_batch(const mc_sim *sim) {
     return sim->most_in_a_batch < MOST_STEPS_IN_A_BATCH ? sim->most_in_a_batch : MOST_STEPS_IN_A_BATCH;
 }
 
-/* The first batch is one step, so it has room for the row of step 0 as well. */
+/* The first batch is one step, so it has room for the row of step 0 as well. So is a timed one, lest
+ * launches after a halt be counted. */
 static int64_t batch_steps(const mc_sim *sim, int64_t steps_left) {
-    if (sim->steps == 0 || sim->step_nanoseconds <= 0) return 1;
+    if (sim->steps == 0 || sim->step_nanoseconds <= 0 || sim->timer) return 1;
     double fitting = BATCH_NANOSECONDS / sim->step_nanoseconds;
     int64_t most = most_in_a_batch(sim), steps = fitting < (double)most ? (int64_t)fitting + 1 : most;
     if (steps >= steps_left) return steps_left;
@@ -157,7 +160,8 @@ static int64_t batch_steps(const mc_sim *sim, int64_t steps_left) {
     return steps > stretch ? steps - steps % stretch : steps;
 }
 
-mc_status mc_sim_run(mc_sim *sim, int64_t steps, mc_error *err) {
+mc_status mc_sim_run_for(mc_sim *sim, int64_t steps, int64_t nanoseconds, mc_error *err) {
+    int64_t start = mc_nanoseconds();
     MC_TRY(check_unspoiled(sim, err));
     if (steps < 0) return MC_FAIL(err, MC_DATA_ERROR, "cannot run a negative number of steps");
     for (int64_t first = sim->steps; sim->steps - first < steps && !sim->is_interrupted;) {
@@ -168,14 +172,17 @@ mc_status mc_sim_run(mc_sim *sim, int64_t steps, mc_error *err) {
         MC_TRY(prepare(sim, err));
         MC_TRY(mc_spoil_unless_ok(sim, run_batch(sim, batch, err), err));
         if (sim->is_stopped) break;
-        if (sim->steps == 1) mc_record_ahead(sim);
+        if (sim->steps == 1 && !sim->timer) mc_record_ahead(sim);
+        if (mc_nanoseconds() - start >= nanoseconds) break;
     }
     return MC_OK;
 }
 
+mc_status mc_sim_run(mc_sim *sim, int64_t steps, mc_error *err) { return mc_sim_run_for(sim, steps, INT64_MAX, err); }
+
 static mc_status run_metric(mc_sim *sim, mc_routine routine, mc_error *err) {
     mc_control control = {0};
-    MC_TRY(mc_launch_routine(sim, routine, err));
+    MC_TRY(mc_launch_untimed(sim, routine, err));
     MC_TRY(fetch_control(sim, &control, err));
     return resolve_halt(sim, control, err);
 }

@@ -102,6 +102,7 @@ mc_status mc_sim_open(const mc_program *program, const mc_sim_options *options, 
     if (!sim) return MC_DEVICE_ERROR;
     sim->program = program;
     sim->calls = program->target == MC_TARGET_CUDA ? &mc_cuda_device : &mc_cpu_device;
+    sim->device_options = (mc_sim_options){.device = options->device, .threads = options->threads};
     sim->record_every = options->record_every;
     sim->most_in_a_batch = FIRST_STEPS_IN_A_BATCH;
 
@@ -114,6 +115,8 @@ mc_status mc_sim_open(const mc_program *program, const mc_sim_options *options, 
 void mc_sim_close(mc_sim *sim) {
     if (!sim) return;
     mc_forget_stretches(sim);
+    mc_end_timing(sim);
+    mc_sim_drop_spares(sim);
     mc_buffers_free(sim, &sim->buffers);
     if (sim->device) sim->calls->close(sim->device);
     for (int32_t p = 0; sim->rosters && p < sim->program->population_count; p++) mc_free_roster(&sim->rosters[p]);

@@ -44,10 +44,16 @@ typedef struct {
     uint64_t last_use;
 } mc_stretch;
 
+typedef struct mc_spare mc_spare;
+typedef struct mc_timer mc_timer;
+
 struct mc_sim {
     const mc_program *program;
     const mc_device_calls *calls;
     mc_device *device;
+    mc_sim_options device_options; /* without counts and params */
+    mc_spare *spares;
+    mc_timer *timer;    /* NULL unless kernels are timed */
     mc_buffers buffers; /* as they will lie when everything launched is done */
     void *control;      /* for other threads, which cannot read `buffers` */
     mc_roster *rosters;
@@ -210,6 +216,8 @@ int32_t mc_repeat_before(mc_routine routine, int32_t op);
 /* repeats.c */
 
 mc_status mc_find_repeats(mc_sim *sim, mc_error *err);
+/* Once the program has changed, to one with as many repeats. Each keeps its passes. */
+void mc_move_repeats(mc_sim *sim);
 int32_t mc_passes_of(const mc_sim *sim, const mc_op *op);
 void mc_add_passes(mc_sim *sim, const mc_op *op);
 /* Between steps. */
@@ -227,6 +235,16 @@ int32_t mc_stretch_limit(const mc_sim *sim);
 void mc_record_ahead(mc_sim *sim);
 /* To be called when a buffer moves, or launches change their size or number. */
 void mc_forget_stretches(mc_sim *sim);
+
+/* timing.c */
+
+/* Stands in for the device's `launch` while there is a timer. It may hold the launch back until the next call. */
+mc_status mc_launch_timed(mc_sim *sim, const mc_launch *launch, mc_error *err);
+/* Comes before any wait for the device. */
+mc_status mc_finish_timed(mc_sim *sim, mc_error *err);
+/* For what is no part of a step. */
+mc_status mc_launch_untimed(mc_sim *sim, mc_routine routine, mc_error *err);
+void mc_end_timing(mc_sim *sim);
 
 /* rows.c */
 

@@ -197,6 +197,7 @@ typedef struct {
     location where;
     const char *owner; /* as errors name it */
     int blamed;        /* the population of the agent that they name, or MC_NONE */
+    mc_purpose purpose;
     bool ignores_halt, pauses;
     int order; /* a list of all its agents by cell, in whose order it takes them; or MC_NONE */
     int threads, items_per_block;

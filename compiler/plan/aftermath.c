@@ -130,6 +130,9 @@ static op_list plan_burial(planner *p, int population) {
 }
 
 void add_burial(planner *p, op_list *ops, int population) {
+    mc_purpose of_rule = p->purpose;
+    set_purpose(p, FORMAT("removal of %s", p->populations[population].name), NULL); /* several rules may share it */
     if (!p->plans[population].burial.count) p->plans[population].burial = plan_burial(p, population);
+    p->purpose = of_rule;
     add_ops(p, ops, p->plans[population].burial);
 }

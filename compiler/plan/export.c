@@ -89,7 +89,8 @@ static mc_kernel export_kernel(planner *p, const ir_kernel *kernel) {
                      .over = kernel->over,
                      .population = kernel->population,
                      .buffers = s.buffers.items,
-                     .buffer_count = s.buffers.count};
+                     .buffer_count = s.buffers.count,
+                     .purpose = kernel->purpose};
     choose_shape(p, kernel, s.has_loop, &out);
     return out;
 }

@@ -16,6 +16,8 @@ static ir_node *key_of(const planner *p, ir_builder *b, const grouping *g) {
 
 void plan_grouping(planner *p, const grouping *g) {
     const char *name = FORMAT("group_%s_by_%s", p->populations[g->members].name, p->fields[g->members][g->field].name);
+    set_purpose(p, FORMAT("list of %s by %s", p->populations[g->members].name, p->fields[g->members][g->field].name),
+                NULL);
     aid made = {.kind = AID_GROUPING, .population = g->members, .grouping = g};
     ir_builder b;
     begin_kernel(p, &made.ops, &b, FORMAT("%s_count", name), g->members);

@@ -71,6 +71,7 @@ void plan_index(planner *p, int population) {
     if (!planned->sorted) return;
 
     sorter s = {.p = p, .population = population, .name = p->populations[population].name};
+    set_purpose(p, FORMAT("neighbour index of %s", s.name), NULL);
     p->populations[population].ranks = store_ranks(p->store, population);
     planned->starts = add(&s, "cell starts", MC_HOLDS_CELLS, 4);
     s.cells = store_tally(p->store, FORMAT("%s by cell", s.name), population, MC_HOLDS_CELLS);

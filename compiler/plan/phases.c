@@ -165,6 +165,8 @@ static void plan_totals(planner *p, const planned_rule *rule, phase *adder) {
 
 static void plan_rules(planner *p, rule_list *planned, const mc_rule_description *rules, int count) {
     for (int i = 0; i < count; i++) {
+        set_purpose(p, FORMAT("%s of %s", owner_of(p, &rules[i]), p->model->populations[rules[i].population].name),
+                    &rules[i].body);
         planned_rule rule = plan_rule(p, &rules[i]);
         plan_totals(p, &rule, rule.parts[PART_BODY]);
         plan_totals(p, &rule, rule.parts[PART_WINNERS]);
@@ -178,6 +180,7 @@ static void plan_metrics(planner *p) {
     for (int i = 0; i < p->model->metric_count; i++) {
         const mc_query_description *metric = &p->model->metrics[i];
         p->metrics[i] = (mc_metric){.name = keep_string(p->c, metric->name), .first_cell = cells};
+        set_purpose(p, FORMAT("metric :%s", metric->name), &metric->body);
         draft d = begin_phase(p, FORMAT("metric_%s", metric->name), FORMAT("metric :%s", metric->name), MC_NONE,
                               start_of(&metric->body));
         cells += lower_metric(p->lowering, metric, cells, d.kernel);
@@ -200,6 +203,7 @@ void plan_phases(planner *p) {
     plan_rules(p, &p->rules, model->rules, model->rule_count);
     plan_metrics(p);
     for (int i = 0; i < model->stop_count; i++) {
+        set_purpose(p, "stop_when", &model->stops[i].body);
         draft d = begin_phase(p, "stop_when", "stop_when", MC_NONE, start_of(&model->stops[i].body));
         lower_stop(p->lowering, &model->stops[i], d.kernel);
         PUSH(p->c->arena, p->stops, end_phase(&d));

@@ -10,12 +10,20 @@ static bool is_taken(const planner *p, const char *name) {
     return false;
 }
 
+void set_purpose(planner *p, const char *name, const mc_source *source) {
+    p->purpose = (mc_purpose){.name = keep_string(p->c, name)};
+    if (!source || !source->file) return;
+    p->purpose.file = keep_string(p->c, source->file);
+    p->purpose.line = source->line;
+}
+
 int add_kernel(planner *p, ir_kernel *kernel, const char *name) {
     char *plain = FORMAT("%.200s", name);
     for (char *at = plain; *at; at++)
         if ((unsigned char)*at > 127 || !isalnum(*at)) *at = '_';
     kernel->name = is_taken(p, plain) ? FORMAT("%s_%d", plain, p->kernels.count) : plain;
     while (is_taken(p, kernel->name)) kernel->name = FORMAT("%s_", kernel->name);
+    kernel->purpose = p->purpose;
     PUSH(p->c->arena, p->kernels, kernel);
     return p->kernels.count - 1;
 }
@@ -94,6 +102,7 @@ plan make_plan(compilation *c) {
     for (int i = 0; i < count; i++) plan_index(p, i);
     for (int i = 0; i < p->store->groupings.count; i++) plan_grouping(p, p->store->groupings.items[i]);
     for (int i = 0; i < p->all.count; i++) bind_phase(p, p->all.items[i]);
+    p->purpose = (mc_purpose){0};
     schedule_routines(p, &made.program);
     export_program(p, &made.program);
     made.kernels = p->kernels.items;

@@ -69,6 +69,7 @@ typedef struct planner {
     phase_list all, measures, stops;
     int first_step_phase; /* in `all`: those before it run in setup */
     int64_t effort;       /* that LLVM will need; see phases.c */
+    mc_purpose purpose;   /* of the kernels that are added from now on */
 } planner;
 
 #define FORMAT(...) arena_format(p->c->arena, __VA_ARGS__)
@@ -76,6 +77,8 @@ typedef struct planner {
 static inline int all_fields(const planner *p, int population) { return p->store->populations[population].field_count; }
 
 /* plan.c */
+/* `source` may be NULL. */
+void set_purpose(planner *p, const char *name, const mc_source *source);
 int add_kernel(planner *p, ir_kernel *kernel, const char *name);
 /* Adds a kernel that runs for each agent of a population, or once for MC_NONE, launches it from `ops`
  * unless that is NULL, and points `b` at its body. */

@@ -15,7 +15,11 @@ static mc_routine end_routine(const scheduler *s) {
 }
 
 static void add_rules(scheduler *s, rule_list rules) {
-    for (int i = 0; i < rules.count; i++) add_rule(s, &rules.items[i]);
+    for (int i = 0; i < rules.count; i++) {
+        s->p->purpose = s->p->kernels.items[rules.items[i].parts[PART_BODY]->kernel]->purpose;
+        add_rule(s, &rules.items[i]);
+    }
+    s->p->purpose = (mc_purpose){0};
 }
 
 /* Queries move nobody, so all their sorts can come first: then none is cut short by a halt. */

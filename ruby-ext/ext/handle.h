@@ -5,10 +5,13 @@
 #include "binding.h"
 #include "worker.h"
 
+typedef struct mc_held_program mc_held_program;
+
 typedef struct {
     mc_sim *sim; /* NULL once closed */
     const mc_program *program;
     mc_shared_program *owner;
+    mc_held_program *others; /* that the simulation has been given since; any may be `program` */
     mc_worker worker;
     bool is_busy;             /* with an errand */
     uint32_t busy_generation; /* of the process in which that began */
@@ -30,6 +33,17 @@ mc_status mc_errand(mc_handle *handle, mc_call call, void *argument, mc_on_excep
 bool mc_handle_is_torn(const mc_handle *handle);
 /* Raises unless the simulation is free for a call. */
 void mc_handle_check_idle(const mc_handle *handle);
+
+/* sim.c: these take a Native::Sim, and raise. */
+
+mc_handle *mc_idle_handle(VALUE self);
+void mc_run_errand(VALUE self, mc_call call, void *argument, mc_on_exception policy);
+
+/* code.c */
+
+void mc_define_code(VALUE sim);
+/* Keeps only the program in use, as `owner`. */
+void mc_release_other_programs(mc_handle *handle);
 
 /* values.c */
 

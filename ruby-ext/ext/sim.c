@@ -17,6 +17,7 @@ static void release(mc_handle *handle) {
     handle->sim = NULL;
     handle->is_busy = false;
     if (handle->owner) mc_worker_destroy(&handle->worker);
+    mc_release_other_programs(handle);
     mc_program_release(handle->owner);
     handle->owner = NULL;
     report_memory(handle);
@@ -44,7 +45,7 @@ static mc_handle *open_handle(VALUE self) {
     return handle;
 }
 
-static mc_handle *idle_handle(VALUE self) {
+mc_handle *mc_idle_handle(VALUE self) {
     mc_handle *handle = open_handle(self);
     mc_handle_check_idle(handle);
     return handle;
@@ -162,8 +163,8 @@ static VALUE sim_close(VALUE self) {
     return Qnil;
 }
 
-static void run_errand(VALUE self, mc_call call, void *argument, mc_on_exception policy) {
-    mc_handle *handle = idle_handle(self);
+void mc_run_errand(VALUE self, mc_call call, void *argument, mc_on_exception policy) {
+    mc_handle *handle = mc_idle_handle(self);
     mc_error err;
     conclude(handle, mc_errand(handle, call, argument, policy, &err), &err);
     RB_GC_GUARD(self);
@@ -175,17 +176,25 @@ static mc_status call_setup(mc_handle *handle, MC_UNUSED void *nothing, mc_error
 
 /* No one will hold a simulation whose setup was interrupted, so it is not worth waiting for. */
 static VALUE sim_setup(VALUE self) {
-    run_errand(self, call_setup, NULL, MC_ABANDON);
+    mc_run_errand(self, call_setup, NULL, MC_ABANDON);
     return Qnil;
 }
 
-static mc_status call_run(mc_handle *handle, void *steps, mc_error *err) {
-    return mc_sim_run(handle->sim, *(int64_t *)steps, err);
+typedef struct {
+    int64_t steps, nanoseconds;
+} run_limits;
+
+static mc_status call_run(mc_handle *handle, void *argument, mc_error *err) {
+    const run_limits *limits = argument;
+    return mc_sim_run_for(handle->sim, limits->steps, limits->nanoseconds, err);
 }
 
-static VALUE sim_run(VALUE self, VALUE count) {
-    int64_t steps = integer_from(count, "steps");
-    run_errand(self, call_run, &steps, MC_INTERRUPT);
+static VALUE sim_run(int argc, VALUE *argv, VALUE self) {
+    VALUE count = Qnil, nanoseconds = Qnil;
+    rb_scan_args(argc, argv, "11", &count, &nanoseconds);
+    run_limits limits = {integer_from(count, "steps"),
+                         NIL_P(nanoseconds) ? INT64_MAX : integer_from(nanoseconds, "nanoseconds")};
+    mc_run_errand(self, call_run, &limits, MC_INTERRUPT);
     return Qnil;
 }
 
@@ -212,18 +221,18 @@ static VALUE value_at(const mc_handle *handle, int32_t metric, const mc_cell *ce
 }
 
 static VALUE sim_measure(VALUE self, VALUE metric) {
-    mc_handle *handle = idle_handle(self);
+    mc_handle *handle = mc_idle_handle(self);
     measurement result = {.metric = index_from(metric, handle->program->metric_count, "metric")};
-    run_errand(self, call_measure, &result, MC_INTERRUPT);
+    mc_run_errand(self, call_measure, &result, MC_INTERRUPT);
     return value_at(handle, result.metric, result.cells);
 }
 
 static VALUE sim_recorded(VALUE self, VALUE metric, VALUE from_row) {
-    int32_t index = index_from(metric, idle_handle(self)->program->metric_count, "metric");
+    int32_t index = index_from(metric, mc_idle_handle(self)->program->metric_count, "metric");
     int64_t row = integer_from(from_row, "a row");
     if (row < 0) rb_raise(rb_eIndexError, "there is no row %" PRIsVALUE, from_row);
     VALUE values = rb_ary_new();
-    for (mc_handle *handle = idle_handle(self); row < mc_sim_row_count(handle->sim); handle = idle_handle(self)) {
+    for (mc_handle *handle = mc_idle_handle(self); row < mc_sim_row_count(handle->sim); handle = mc_idle_handle(self)) {
         rb_ary_push(values, value_at(handle, index, mc_sim_recorded(handle->sim, row++, index)));
     }
     return values;
@@ -236,22 +245,22 @@ static mc_status call_digest(mc_handle *handle, void *out, mc_error *err) {
 static VALUE sim_digest(VALUE self) {
     uint8_t digest[32];
     char hex[2 * sizeof digest + 1];
-    run_errand(self, call_digest, digest, MC_FINISH);
+    mc_run_errand(self, call_digest, digest, MC_FINISH);
     for (size_t i = 0; i < sizeof digest; i++) snprintf(hex + 2 * i, 3, "%02x", digest[i]);
     return rb_usascii_str_new_cstr(hex);
 }
 
 static VALUE sim_steps(VALUE self) { return LL2NUM(mc_sim_steps(open_handle(self)->sim)); }
-static VALUE sim_stopped(VALUE self) { return mc_sim_stopped(idle_handle(self)->sim) ? Qtrue : Qfalse; }
-static VALUE sim_row_count(VALUE self) { return LL2NUM(mc_sim_row_count(idle_handle(self)->sim)); }
+static VALUE sim_stopped(VALUE self) { return mc_sim_stopped(mc_idle_handle(self)->sim) ? Qtrue : Qfalse; }
+static VALUE sim_row_count(VALUE self) { return LL2NUM(mc_sim_row_count(mc_idle_handle(self)->sim)); }
 
 static VALUE sim_count(VALUE self, VALUE population) {
-    mc_handle *handle = idle_handle(self);
+    mc_handle *handle = mc_idle_handle(self);
     return INT2NUM(mc_sim_count(handle->sim, population_from(handle, population)));
 }
 
 static VALUE sim_next_id(VALUE self, VALUE population) {
-    mc_handle *handle = idle_handle(self);
+    mc_handle *handle = mc_idle_handle(self);
     return LL2NUM(mc_sim_next_id(handle->sim, population_from(handle, population)));
 }
 
@@ -262,7 +271,7 @@ static VALUE new_column(size_t bytes) {
 }
 
 static VALUE sim_ids(VALUE self, VALUE population) {
-    mc_handle *handle = idle_handle(self);
+    mc_handle *handle = mc_idle_handle(self);
     int32_t p = population_from(handle, population);
     VALUE ids = new_column((size_t)mc_sim_count(handle->sim, p) * sizeof(int64_t));
     mc_error err;
@@ -271,7 +280,7 @@ static VALUE sim_ids(VALUE self, VALUE population) {
 }
 
 static VALUE sim_read(VALUE self, VALUE population, VALUE field) {
-    mc_handle *handle = idle_handle(self);
+    mc_handle *handle = mc_idle_handle(self);
     int32_t p = population_from(handle, population), f = field_from(handle, p, field);
     VALUE column = new_column(mc_column_bytes(handle->program, p, f, mc_sim_count(handle->sim, p)));
     mc_error err;
@@ -292,7 +301,7 @@ static const void *column_from(VALUE packed, const mc_program *program, int32_t 
 }
 
 static VALUE sim_write(VALUE self, VALUE population, VALUE field, VALUE packed) {
-    mc_handle *handle = idle_handle(self);
+    mc_handle *handle = mc_idle_handle(self);
     int32_t p = population_from(handle, population), f = field_from(handle, p, field);
     const void *column = column_from(packed, handle->program, p, f, mc_sim_count(handle->sim, p));
     mc_error err;
@@ -306,16 +315,16 @@ typedef mc_status (*edit)(mc_handle *handle, request *call, mc_error *err);
 
 static VALUE edit_with_retry(edit attempt, request *call) {
     mc_error err;
-    mc_status status = attempt(idle_handle(call->self), call, &err);
-    if (freed_memory_after(status, &err)) status = attempt(idle_handle(call->self), call, &err);
-    conclude(idle_handle(call->self), status, &err);
+    mc_status status = attempt(mc_idle_handle(call->self), call, &err);
+    if (freed_memory_after(status, &err)) status = attempt(mc_idle_handle(call->self), call, &err);
+    conclude(mc_idle_handle(call->self), status, &err);
     return Qnil;
 }
 
 static mc_status try_set_param(mc_handle *handle, request *call, mc_error *err) {
     int32_t index = index_from(call->arguments[0], handle->program->param_count, "param");
     mc_param_value value = mc_param_from(call->arguments[1], &handle->program->params[index], &call->scratch);
-    return mc_sim_set_param(idle_handle(call->self)->sim, index, &value, err);
+    return mc_sim_set_param(mc_idle_handle(call->self)->sim, index, &value, err);
 }
 
 static mc_status try_insert(mc_handle *handle, request *call, mc_error *err) {
@@ -362,7 +371,7 @@ void mc_define_sim(VALUE native) {
     rb_define_singleton_method(sim, "open", sim_open, 2);
     rb_define_method(sim, "close", sim_close, 0);
     rb_define_method(sim, "setup", sim_setup, 0);
-    rb_define_method(sim, "run", sim_run, 1);
+    rb_define_method(sim, "run", sim_run, -1);
     rb_define_method(sim, "steps", sim_steps, 0);
     rb_define_method(sim, "stopped?", sim_stopped, 0);
     rb_define_method(sim, "set_param", sim_set_param, 2);
@@ -377,4 +386,5 @@ void mc_define_sim(VALUE native) {
     rb_define_method(sim, "write", sim_write, 3);
     rb_define_method(sim, "insert", sim_insert, 3);
     rb_define_method(sim, "delete", sim_delete, 2);
+    mc_define_code(sim);
 }

@@ -23,12 +23,14 @@ typedef struct {
     const mc_program *program;
     cu_context *context;
     cu_stream *stream, *side_stream;
-    cu_module *module;
+    cu_module *module, *clock_module;
+    cu_function *clock;
     pinned_memory *pinned;
     void **arguments;
     cu_graph *graph; /* while recording */
     cu_node *last_node;
     bool overlaps; /* whether a graph starts each kernel while the one before it is ending */
+    bool is_timed; /* whether this graph reads the clock, so that nothing in it may overlap */
     cu_function *functions[];
 } cuda_device;
 
@@ -51,6 +53,7 @@ static void cuda_close(mc_device *device) {
         if (cuda->stream) mc_driver.cuStreamDestroy(cuda->stream);
         if (cuda->side_stream) mc_driver.cuStreamDestroy(cuda->side_stream);
         if (cuda->module) mc_driver.cuModuleUnload(cuda->module);
+        if (cuda->clock_module) mc_driver.cuModuleUnload(cuda->clock_module);
         if (cuda->pinned) mc_driver.cuMemFreeHost(cuda->pinned);
     }
     free(cuda->arguments);
@@ -181,12 +184,19 @@ static mc_status cuda_download(mc_device *device, void *to, const void *address,
  * writes are visible, and as that one waited likewise, so are all earlier ones. */
 static mc_status add_node(cuda_device *cuda, const cu_kernel_node *kernel, mc_error *err) {
     cu_node *previous = cuda->last_node;
-    bool is_plain = previous && !cuda->overlaps;
+    bool is_plain = previous && (!cuda->overlaps || cuda->is_timed);
     MC_TRY(MC_CUDA(err, cuGraphAddKernelNode, &cuda->last_node, cuda->graph, is_plain ? &previous : NULL, is_plain,
                    kernel));
     if (!previous || is_plain) return MC_OK;
     cu_edge edge = {.from_port = CU_PORT_PROGRAMMATIC, .type = CU_DEPENDENCY_PROGRAMMATIC};
     return MC_CUDA(err, cuGraphAddDependencies, cuda->graph, &previous, &cuda->last_node, &edge, 1);
+}
+
+static mc_status submit(cuda_device *cuda, const cu_kernel_node *node, mc_error *err) {
+    if (cuda->graph) return add_node(cuda, node, err);
+    MC_TRY(enter(cuda, err));
+    return MC_CUDA(err, cuLaunchKernel, node->function, node->grid[0], 1, 1, node->block[0], 1, 1, 0, cuda->stream,
+                   node->arguments, NULL);
 }
 
 /* The driver takes a pointer to each argument, and copies the values before it returns. */
@@ -199,10 +209,32 @@ static mc_status cuda_launch(mc_device *device, const mc_launch *launch, mc_erro
                            .grid = {(unsigned)launch->blocks, 1, 1},
                            .block = {(unsigned)plan->threads, 1, 1},
                            .arguments = cuda->arguments};
-    if (cuda->graph) return add_node(cuda, &node, err);
+    return submit(cuda, &node, err);
+}
+
+/* A kernel that reads the clock disturbs its neighbours less than an event does. */
+static mc_status cuda_load_clock(mc_device *device, mc_error *err) {
+    static const char PTX[] = ".version 7.0\n.target sm_70\n.address_size 64\n"
+                              ".visible .entry mc_read_clock(.param .u64 out) {\n"
+                              "  .reg .u64 address, now;\n"
+                              "  mov.u64 now, %globaltimer;\n"
+                              "  ld.param.u64 address, [out];\n"
+                              "  st.u64 [address], now;\n"
+                              "  ret;\n"
+                              "}\n";
+    cuda_device *cuda = (cuda_device *)device;
+    if (cuda->clock) return MC_OK;
     MC_TRY(enter(cuda, err));
-    return MC_CUDA(err, cuLaunchKernel, node.function, node.grid[0], 1, 1, node.block[0], 1, 1, 0, cuda->stream,
-                   node.arguments, NULL);
+    if (!cuda->clock_module) MC_TRY(MC_CUDA(err, cuModuleLoadDataEx, &cuda->clock_module, PTX, 0, NULL, NULL));
+    return MC_CUDA(err, cuModuleGetFunction, &cuda->clock, cuda->clock_module, "mc_read_clock");
+}
+
+static mc_status cuda_read_clock(mc_device *device, void *address, mc_error *err) {
+    cuda_device *cuda = (cuda_device *)device;
+    cu_kernel_node node = {
+        .function = cuda->clock, .grid = {1, 1, 1}, .block = {1, 1, 1}, .arguments = (void *[]){(void *)&address}};
+    cuda->is_timed = true;
+    return submit(cuda, &node, err);
 }
 
 /* A copy, as a memset would be a kernel and could find no free multiprocessor. */
@@ -220,6 +252,7 @@ static mc_status cuda_begin_recording(mc_device *device, mc_error *err) {
     MC_TRY(MC_CUDA(err, cuGraphCreate, &graph, 0));
     cuda->graph = graph;
     cuda->last_node = NULL;
+    cuda->is_timed = false;
     return MC_OK;
 }
 
@@ -268,4 +301,6 @@ const mc_device_calls mc_cuda_device = {
     .end_recording = cuda_end_recording,
     .replay = cuda_replay,
     .discard = cuda_discard,
+    .load_clock = cuda_load_clock,
+    .read_clock = cuda_read_clock,
 };

@@ -1,4 +1,5 @@
-/* What a simulation needs from a GPU or a CPU. Each simulation has a device of its own.
+/* What a simulation needs from a GPU or a CPU. A simulation has a device for each program that it
+ * has loaded. They share their memory, and it uses one at a time.
  *
  * Work is done in the order in which it is asked for. `zero`, `copy`, `launch` and `replay` may return before
  * it is done; an upload or download waits for everything before it. Addresses mean nothing on the host. */
@@ -44,6 +45,11 @@ typedef struct {
     mc_status (*replay)(mc_device *device, mc_recording *recording, mc_error *err);
     /* Replays that are under way go on. */
     void (*discard)(mc_device *device, mc_recording *recording);
+
+    /* NULL on the host. `load_clock` comes first. `read_clock` is launched like a kernel, overlaps with none, and
+     * stores the device's nanoseconds as an int64_t. */
+    mc_status (*load_clock)(mc_device *device, mc_error *err);
+    mc_status (*read_clock)(mc_device *device, void *address, mc_error *err);
 } mc_device_calls;
 
 extern const mc_device_calls mc_cpu_device, mc_cuda_device;

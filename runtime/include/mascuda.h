@@ -58,6 +58,8 @@ size_t mc_sim_bytes(const mc_sim *sim);
  * is taken when the first step begins. After a MC_RULE_ERROR, or a MC_DEVICE_ERROR such as a population
  * that outgrew the memory, every later run fails in the same way; agents can still be read, but may hold anything. */
 mc_status mc_sim_run(mc_sim *sim, int64_t steps, mc_error *err);
+/* Likewise, but also returns soon after that much time has passed, once it has made a step. */
+mc_status mc_sim_run_for(mc_sim *sim, int64_t steps, int64_t nanoseconds, mc_error *err);
 /* From any thread: ends the current run soon, between two steps. It also ends runs that have not begun,
  * so that none can miss it, until mc_sim_resume. */
 void mc_sim_interrupt(mc_sim *sim);
@@ -67,6 +69,21 @@ void mc_sim_abandon(mc_sim *sim);
 int64_t mc_sim_steps(const mc_sim *sim);
 /* Whether the last step left `stop_when` true. A further run goes on regardless. */
 bool mc_sim_stopped(const mc_sim *sim);
+
+/* Goes on with another program of the same model: one that differs only in kernels and routines. It must outlive
+ * the simulation, or mc_sim_drop_spares. The old one stays loaded as a spare, so that going back is quick. Ends timing.
+ */
+mc_status mc_sim_change_program(mc_sim *sim, const mc_program *program, mc_error *err);
+void mc_sim_drop_spares(mc_sim *sim);
+
+typedef struct {
+    int64_t nanoseconds, launches;
+} mc_kernel_time;
+
+/* While it is on, steps are launched kernel by kernel, and each is timed. That slows short steps on a GPU. */
+mc_status mc_sim_set_timing(mc_sim *sim, bool on, mc_error *err);
+/* Hands over the time of each kernel of the program, since timing began or this was last called. */
+void mc_sim_take_times(mc_sim *sim, mc_kernel_time *out);
 
 mc_status mc_sim_set_param(mc_sim *sim, int32_t param, const mc_param_value *value, mc_error *err);
 

@@ -145,6 +145,13 @@ typedef struct {
 /* A kernel's items: one; the population's capacity; mc_most_cells(capacity) + 1; capacity + 1. */
 typedef enum { MC_OVER_ONE, MC_OVER_AGENTS, MC_OVER_CELLS, MC_OVER_KEYS } mc_over;
 
+/* What a kernel's time is spent on, in the modeller's terms. */
+typedef struct {
+    const char *name; /* "rule :drive of cars", "neighbour index of boids"; NULL for the upkeep of a step */
+    const char *file; /* NULL where no source stands for it */
+    int32_t line;
+} mc_purpose;
+
 /* A launch has ceil(items / items_per_block) blocks, at least 1 and at most `max_blocks`. Blocks may
  * run in any order or all at once. A GPU kernel takes the addresses of its buffers, then the
  * launch's int32_t argument. */
@@ -156,6 +163,7 @@ typedef struct {
     int32_t threads; /* in a block, on a GPU */
     const int32_t *buffers;
     int32_t buffer_count;
+    mc_purpose purpose;
 } mc_kernel;
 
 /* A CPU kernel runs the blocks first...end, given the addresses of its buffers. */

@@ -56,6 +56,9 @@ module MasCUDA
     def digest = @sim.digest
     def close = @sim.close
 
+    def start_profile = @sim.timing = true
+    def profile = @sim.take_times
+
     private
 
     # Nil for the CPU. That leaves the driver unloaded, so that a forked child can still use a GPU.

@@ -1,20 +1,20 @@
 # frozen_string_literal: true
 
-require_relative "model_command"
+require_relative "profile"
 require_relative "progress_bar"
+require_relative "simulation_command"
 require_relative "workload"
 
 module MasCUDA
   module Commands
     # `mascuda run`
-    class Run < ModelCommand
+    class Run < SimulationCommand
       def self.summary = "Run a model, and print its metrics and digest"
 
       def initialize(name)
         super
         @steps = 100
-        # Only the last metrics are shown, so none are recorded.
-        @options = { record_every: nil }
+        @profile = nil
       end
 
       private
@@ -23,32 +23,35 @@ module MasCUDA
         options.separator("#{Run.summary}.")
         super
         options.on("--steps N", "Steps to make (default: #{@steps})") { |word| @steps = check_steps(word) }
-        options.on("--seed N", "Seed of the random numbers (default: drawn)") do |word|
-          @options.update(Settings.checking { |at| Options.check({ seed: Settings.whole_number("--seed", word) }, at) })
+        options.on("--profile[=kernels]", "Show the time that a step spends in each rule, or each kernel") do |word|
+          @profile = word ? UsageError.check_choice("--profile", word, Profile::DETAILS) : :rules
         end
-        backends = Options::WORDS.fetch(:backend)
-        options.on("--backend B", "#{backends.join(", ")} (default: MASCUDA_BACKEND, else auto)") do |word|
-          @options[:backend] = UsageError.check_choice("--backend", word, backends)
-        end
-      end
-
-      def check_steps(word)
-        steps = Settings.whole_number("--steps", word)
-        return steps if Limits::STEPS.cover?(steps)
-
-        raise UsageError, "--steps takes a whole number from 0 to #{Limits::STEPS.end}, not #{word}"
       end
 
       def perform(operands)
         model, settings = load_model(model_file(operands))
-        simulation = model.new(settings.merge(@options))
+        simulation = start_simulation(model, settings.merge(@options))
         workload = Workload.new(simulation, model.__send__(:declarations).populations, @steps)
         interrupted = false
         seconds = Stopwatch.time { interrupted = !advance(workload) }
         print_facts(run_facts(simulation, workload, seconds, interrupted) + result_facts(simulation))
+        print_profile(simulation)
         raise Interrupt if interrupted
       ensure
         simulation&.close
+      end
+
+      # Only the last metrics are shown, so none are recorded, unless a profile is to show what that costs.
+      def start_simulation(model, settings)
+        return model.new(settings.merge(record_every: nil)) unless @profile
+
+        refuse_ruby(model, settings, "no profile")
+        model.new(settings).tap { |simulation| with_engine(simulation, &:start_profile) }
+      end
+
+      def print_profile(simulation)
+        detail = @profile or return
+        puts "", Profile.new(with_engine(simulation, &:profile), simulation.steps).lines(detail)
       end
 
       # False after Ctrl-C.
@@ -64,7 +67,7 @@ module MasCUDA
         speed = (workload.agent_steps / seconds).round
         [["backend", simulation.backend], ["seed", simulation.seed], *size_facts(workload),
          ["steps", "#{grouped(simulation.steps)}#{ending}"],
-         ["speed", "#{grouped(speed)} agent-steps per second (#{seconds.round(3)} s in all)"]]
+         ["speed", "#{grouped(speed)} agent-steps per second (#{seconds.round(3)} s in all#{", profiled" if @profile})"]]
       end
 
       def size_facts(workload)
@@ -80,8 +83,6 @@ module MasCUDA
         metrics = (simulation.metrics.keys - [:step]).map { |name| [name.to_s, simulation.metric(name).inspect] }
         [*metrics, ["digest", simulation.digest]]
       end
-
-      def grouped(number) = number.to_s.gsub(/\B(?=(?:\d{3})+\z)/, ",")
     end
   end
 end

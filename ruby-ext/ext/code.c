@@ -1,0 +1,96 @@
+/* The calls of Native::Sim that concern its code: changing the program, and timing its kernels. */
+#include "handle.h"
+
+struct mc_held_program {
+    const mc_program *program;
+    mc_shared_program *owner;
+    mc_held_program *next;
+};
+
+void mc_release_other_programs(mc_handle *handle) {
+    while (handle->others) {
+        mc_held_program *held = handle->others;
+        handle->others = held->next;
+        if (held->program == handle->program) {
+            mc_program_release(handle->owner);
+            handle->owner = held->owner;
+        } else {
+            mc_program_release(held->owner);
+        }
+        ruby_xfree(held);
+    }
+}
+
+static mc_status call_change(mc_handle *handle, void *argument, mc_error *err) {
+    const mc_held_program *held = argument;
+    mc_status status = mc_sim_change_program(handle->sim, held->program, err);
+    if (status == MC_OK) handle->program = held->program;
+    return status;
+}
+
+/* The entry is listed while it is still empty, so that nothing leaks if the argument is no program. */
+static VALUE sim_change_program(VALUE self, VALUE program) {
+    mc_handle *handle = mc_idle_handle(self);
+    mc_held_program *held = ZALLOC(mc_held_program);
+    held->next = handle->others;
+    handle->others = held;
+    held->program = mc_program_retain(program, &held->owner);
+    mc_run_errand(self, call_change, held, MC_FINISH);
+    return Qnil;
+}
+
+static mc_status call_drop_spares(mc_handle *handle, MC_UNUSED void *nothing, MC_UNUSED mc_error *err) {
+    mc_sim_drop_spares(handle->sim);
+    return MC_OK;
+}
+
+static VALUE sim_drop_spares(VALUE self) {
+    mc_run_errand(self, call_drop_spares, NULL, MC_FINISH);
+    mc_release_other_programs(mc_idle_handle(self));
+    return Qnil;
+}
+
+static mc_status call_set_timing(mc_handle *handle, void *on, mc_error *err) {
+    return mc_sim_set_timing(handle->sim, *(bool *)on, err);
+}
+
+static VALUE sim_set_timing(VALUE self, VALUE value) {
+    bool on = RTEST(value);
+    mc_run_errand(self, call_set_timing, &on, MC_FINISH);
+    return Qnil;
+}
+
+static VALUE text_or_nil(const char *text) { return text ? rb_utf8_str_new_cstr(text) : Qnil; }
+
+static VALUE time_to_hash(const mc_kernel *kernel, mc_kernel_time time) {
+    VALUE hash = rb_hash_new();
+    mc_put(hash, "name", text_or_nil(kernel->name));
+    mc_put(hash, "purpose", text_or_nil(kernel->purpose.name));
+    mc_put(hash, "file", text_or_nil(kernel->purpose.file));
+    mc_put(hash, "line", INT2NUM(kernel->purpose.line));
+    mc_put(hash, "seconds", DBL2NUM((double)time.nanoseconds / 1e9));
+    mc_put(hash, "launches", LL2NUM(time.launches));
+    return hash;
+}
+
+/* Of the kernels that were launched. */
+static VALUE sim_take_times(VALUE self) {
+    mc_handle *handle = mc_idle_handle(self);
+    const mc_program *program = handle->program;
+    VALUE holder = 0, list = rb_ary_new();
+    mc_kernel_time *times = rb_alloc_tmp_buffer(&holder, (long)sizeof *times * (program->kernel_count + 1));
+    mc_sim_take_times(handle->sim, times);
+    for (int32_t i = 0; i < program->kernel_count; i++) {
+        if (times[i].launches > 0) rb_ary_push(list, time_to_hash(&program->kernels[i], times[i]));
+    }
+    rb_free_tmp_buffer(&holder);
+    RB_GC_GUARD(self);
+    return list;
+}
+
+void mc_define_code(VALUE sim) {
+    rb_define_method(sim, "change_program", sim_change_program, 1);
+    rb_define_method(sim, "drop_spares", sim_drop_spares, 0);
+    rb_define_method(sim, "timing=", sim_set_timing, 1);
+    rb_define_method(sim, "take_times", sim_take_times, 0);
+}
