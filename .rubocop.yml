@@ -32,7 +32,7 @@ Metrics/ParameterLists:
 
 # A model and a group of examples are each one long block.
 Metrics/BlockLength:
-  Exclude: ["examples/**/*", "spec/**/*", "*.gemspec"]
+  Exclude: ["examples/**/*", "bench/variants/*", "spec/**/*", "*.gemspec"]
 
 # x, y, n and r are the names that the mathematics uses.
 Naming/MethodParameterName:
@@ -60,11 +60,11 @@ Lint/AmbiguousOperatorPrecedence:
 
 # Models hold no strings, and their first line should be the one that a modeller writes.
 Style/FrozenStringLiteralComment:
-  Exclude: ["examples/**/*"]
+  Exclude: ["examples/**/*", "bench/variants/*"]
 
 # The examples are laid out as a modeller would write them.
 Layout/EmptyLinesAfterModuleInclusion: &examples
-  Exclude: ["examples/**/*"]
+  Exclude: ["examples/**/*", "bench/variants/*"]
 Lint/AmbiguousRange: *examples
 Style/ParallelAssignment: *examples
 

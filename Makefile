@@ -1,7 +1,7 @@
 # make            build the extension and mascudac
 # make demo       install what is missing, build, and run boids and traffic
 # make test       install what is missing, build, and run the specs (SPECS=... chooses some)
-# make bench      time the workloads beside the hand-tuned CUDA (WORKLOADS="boids:1000000 ..." chooses some)
+# make bench      time the workloads beside hand-tuned CUDA and plain C (WORKLOADS="boids:1000000 --only gpu" chooses)
 # make sanitize   run the specs of the C code under ASan, LSan and UBSan (SPECS=... chooses some)
 # make lint, make typecheck, make format: check, or tidy, the source (FILES=... chooses some)
 #

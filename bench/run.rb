@@ -1,99 +1,111 @@
 # frozen_string_literal: true
 
-# Times the example models through the public API, beside the hand-tuned CUDA in baselines/.
+# Times the example models through the public API, and prints Markdown. docs/performance.md has the method.
 #
-#   ruby bench/run.rb                          every workload at every usual size
-#   ruby bench/run.rb traffic boids:1000000    some of them
-#   ruby bench/run.rb --scaling                what ten times the size costs
+#   ruby bench/run.rb                             the table of all that has a baseline, and the time to start
+#   ruby bench/run.rb traffic boids:1000000       some workloads
+#   ruby bench/run.rb --only cpu,c --threads 1    some columns
+#   ruby bench/run.rb --variants                  what the fast paths gain on other models
+#   ruby bench/run.rb --scaling                   what ten times the size costs
+#   ruby bench/run.rb --memory                    16 million boids, and a billion
 
 $LOAD_PATH.unshift(File.expand_path("../ruby-ext/lib", __dir__))
 require "mascuda"
 require "etc"
 require "optparse"
-require_relative "baselines"
-require_relative "workloads"
+require "tmpdir"
+%w[workloads comparison gains lines memory scaling].each { require_relative _1 }
 
-# One table of timings, all from this run.
+# The command line.
 class Bench
-  TIMES = "%-11s %15s %6s %12s %12s %7s %10s"
-  SCALING = "%-11s %15s %15s %10s %10s %6s %9s %9s %6s"
+  PARTS = [*Comparison::PARTS.keys, :startup].freeze
+  STARTUP = File.expand_path("startup.rb", __dir__)
+  USUAL = { comparison: Workloads::COMPARED, variants: Workloads::VARIANTS, scaling: Workloads::SCALED,
+            memory: [] }.freeze
 
   def initialize(arguments)
-    @backend = ENV.fetch("MASCUDA_BACKEND", "auto")
-    @build = File.expand_path("../build/baselines", __dir__)
-    selection = parser.parse(arguments)
-    @gpu = find_gpu if %w[auto cuda].include?(@backend)
-    @backend = @gpu ? "cuda" : "cpu" if @backend == "auto"
-    @rows = Workloads.select(selection.empty? && @scaling ? Workloads::SCALED : selection, gpu: @gpu)
+    @report = :comparison
+    @folder = File.expand_path("../build/baselines", __dir__)
+    @threads = Etc.nprocessors
+    words = parser.parse(arguments)
+    raise OptionParser::InvalidArgument, "--threads #{@threads}" unless @threads.positive?
+    raise OptionParser::NeedlessArgument, "#{words.first} (--memory runs only boids)" if @report == :memory && words[0]
+
+    @choices = Workloads.choose(words, USUAL.fetch(@report))
+    @whole = words.empty? && !@parts
+    @parts ||= @whole ? PARTS : Comparison::PARTS.keys
+    @gpu = find_gpu if @parts.intersect?(%i[gpu cuda])
+    @parts -= %i[gpu cuda] unless @gpu
   end
 
   def run
-    baselines = Baselines.new(@build, @gpu[:arch]).build(@rows.map(&:first).uniq) if @gpu && !@scaling
-    puts "MasCUDA #{MasCUDA::VERSION} on #{machine}", ""
-    @scaling ? print_scaling : print_times(baselines)
+    puts "MasCUDA #{MasCUDA::VERSION} and Ruby #{RUBY_VERSION} on #{machine}#{knobs}.", ""
+    case @report
+    when :variants then Gains.new(@choices, backend, threads: @threads).print
+    when :scaling then Scaling.new(@choices, backend, threads: @threads).print
+    when :memory then Memory.new(@gpu).print
+    else compare
+    end
   end
 
   private
 
   def parser
-    OptionParser.new("Usage: ruby bench/run.rb [options] [WORKLOAD[:SIZE]...]") do |options|
+    OptionParser.new("Usage: ruby bench/run.rb [options] [WORKLOAD[:SIZE[:STEPS]]...]") do |options|
       options.version = MasCUDA::VERSION
       options.separator("Workloads: #{Workloads::ALL.keys.join(", ")}")
-      options.separator("SIZE is the number of agents, or the side of a square grid.")
-      options.on("--scaling", "compare each size with a tenth of it, in time and memory") { @scaling = true }
-      options.on("--backend B", %w[auto cuda cpu ruby], "auto, cuda, cpu or ruby") { @backend = _1 }
-      options.on("--build FOLDER", "where to build the baselines") { @build = File.expand_path(_1) }
+      options.separator("SIZE is the number of agents, or the side of a grid.")
+      options.on("--only PARTS", Array, "some of #{PARTS.join(",")}") { @parts = parts(_1) }
+      options.on("--threads N", Integer, "for the CPU and the plain C; all cores by default") { @threads = _1 }
+      options.on("--variants", "compare other models with and without the fast paths") { @report = :variants }
+      options.on("--scaling", "compare each size with a tenth of it, in time and memory") { @report = :scaling }
+      options.on("--memory", "measure the GPU memory of 16 million and a billion boids") { @report = :memory }
+      options.on("--build FOLDER", "where to build the baselines") { @folder = File.expand_path(_1) }
     end
+  end
+
+  def parts(words)
+    known = PARTS.select { words.include?(_1.name) }
+    return known if known.any? && known.size == words.uniq.size
+
+    raise OptionParser::InvalidArgument, "#{words.join(",")} (the parts are #{PARTS.join(", ")})"
+  end
+
+  def compare
+    columns = @parts - [:startup]
+    Comparison.new(@choices, columns, folder: @folder, gpu: @gpu, threads: @threads).print if columns.any?
+    puts "- #{Lines.summary}" if @whole
+    puts "", Tools.execute(RbConfig.ruby, STARTUP) if @parts.include?(:startup) && File.exist?(STARTUP)
+  end
+
+  def backend
+    return :cuda if @parts.include?(:gpu)
+    return :cpu if @parts.include?(:cpu)
+
+    raise OptionParser::InvalidArgument, "--#{@report} needs a GPU, or cpu among the parts of --only"
   end
 
   def find_gpu
     MasCUDA.const_get(:Native).gpus[:devices].first or raise MasCUDA::DeviceError, "the driver finds no device"
   rescue MasCUDA::DeviceError => e
-    raise if @backend == "cuda"
-
-    warn "No GPU (#{e.message}).", "Timing the CPU instead, at smaller sizes and without the baselines.", ""
+    warn "No GPU, so its figures are left out (#{e.message})."
     nil
   end
 
   def machine
-    return @gpu[:name] if @gpu
-
     processor = File.read("/proc/cpuinfo")[/^model name\s*: (.*)/, 1] || "the CPU"
-    "#{processor}, #{@backend == "ruby" ? "interpreted" : "#{Etc.nprocessors} threads"}"
+    [@gpu&.fetch(:name), "#{processor} with #{@threads} thread#{"s" if @threads > 1}"].compact.join(", and ")
   end
 
-  def print_times(baselines)
-    puts format(TIMES, "workload", "size", "steps", "ms/step", "hand-tuned", "ratio", "compile s")
-    @rows.each do |workload, size|
-      ours = workload.time(size, @backend.to_sym)
-      theirs = baselines&.time(workload, size)
-      puts format(TIMES, workload.name, workload.label(size), ours.steps, format("%.5f", ours.milliseconds),
-                  theirs ? format("%.5f", theirs) : "-", ratio(ours.milliseconds, theirs),
-                  format("%.2f", ours.starting))
-    end
-    puts "", "ms/step is the median of three simulations, and ratio is ours over the hand-tuned CUDA's.",
-         "compile is the first one's `new` and warm-up; in the top row it also opens the device."
-  end
-
-  def print_scaling
-    puts format(SCALING, "workload", "size", "a tenth", "ms/step", "a tenth", "ratio", "MB", "a tenth", "ratio")
-    @rows.each do |workload, size|
-      sizes = [size, workload.tenth(size)]
-      timings = sizes.map { workload.time(_1, @backend.to_sym) }
-      puts format(SCALING, workload.name, *sizes.map { workload.label(_1) },
-                  *compared("%.4f", timings.map(&:milliseconds)), *compared("%.1f", timings.map { _1.bytes / 1e6 }))
-    end
-    puts "", "ms/step is the median of three simulations. MB is what one holds at its end, on the device and the host."
-  end
-
-  def compared(pattern, figures) = [*figures.map { format(pattern, _1) }, ratio(*figures)]
-
-  def ratio(figure, base) = base&.positive? ? format("%.2f", figure / base) : "-"
+  def knobs = ENV.fetch("MASCUDA_KNOBS", nil)&.then { ", with MASCUDA_KNOBS=#{_1.inspect}" }
 end
 
 $stdout.sync = true
-begin
+# The figures are those of the untuned defaults, compiled in this run.
+Dir.mktmpdir("mascuda-bench") do |cache|
+  ENV.update("MASCUDA_TUNE" => "0", "MASCUDA_CACHE_DIR" => cache)
   Bench.new(ARGV).run
 rescue OptionParser::ParseError, MasCUDA::Error => e
   abort "bench: #{e.message}"
 end
+exit 1 if Tools.failed?

@@ -1,62 +1,80 @@
 # frozen_string_literal: true
 
 require "objspace"
+require_relative "table"
 
-# An example model, the settings that scale it to a size, and the steps to time.
+# A model, the settings that scale it to a size, and the sizes and steps to time.
 class Workload
   SEED = 42
 
   # `steps` are those made, which `stop_when` can cut short. `starting` is the seconds that passed before them.
-  Timing = Struct.new(:milliseconds, :steps, :bytes, :starting)
+  Timing = Struct.new(:milliseconds, :steps, :bytes, :starting, :metric, :digest, keyword_init: true)
 
-  attr_reader :name, :program, :math, :gpu_sizes, :cpu_sizes
+  attr_reader :name, :program, :math, :steps, :metric, :targets
 
-  # A size counts agents or, if `square`, the cells along one side of a grid. `rewind` names the population and
-  # the field that hold all that the model's steps change, so that its very first steps can be timed warm.
-  def initialize(program, model, steps:, gpu_sizes:, cpu_sizes:, math: :exact, square: false, rewind: nil, &settings)
+  # A size counts agents or, given `axes`, the cells along each side of a grid. `gpu` has the sizes for a GPU, which
+  # make `steps` steps; `cpu` and `ruby` each have a size and its steps. `targets` has milliseconds on an H100 by size.
+  # `rewind` names the population and the field that hold all that the model's steps change, so that its very first
+  # steps can be timed warm.
+  def initialize(program, model, steps:, cpu:, targets: {}, gpu: targets.keys, ruby: nil, metric: nil, math: :exact,
+                 axes: 1, all_pairs: false, rewind: nil, &settings)
     @name = math == :exact ? program : "#{program}-#{math}"
     @program = program
     @model = model
     @steps = steps
-    @gpu_sizes = gpu_sizes
-    @cpu_sizes = cpu_sizes
+    @runs = { cuda: gpu.product([steps]), cpu: [cpu].compact, ruby: [ruby].compact }
+    @targets = targets
+    @metric = metric
     @math = math
-    @square = square
+    @axes = axes
+    @all_pairs = all_pairs
     @rewind = rewind
     @settings = settings
   end
 
-  def label(size) = ([size.to_s.gsub(/\B(?=(\d{3})+\z)/, ",")] * (@square ? 2 : 1)).join(" x ")
+  # The pairs of a size and its steps that suit a backend.
+  def runs(backend) = @runs.fetch(backend)
+
+  def label(size) = "#{Table.count(size)}#{["", "²", "³"].fetch(@axes - 1)}"
 
   # The size that has a tenth of the agents or cells.
-  def tenth(size) = [(size / (@square ? Math.sqrt(10) : 10.0)).round, 1].max
+  def tenth(size) = [(size / 10**(1.0 / @axes)).round, 1].max
 
-  # The median of three fresh simulations, with the start of the first, which compiles.
-  def time(size, backend)
-    timings = Array.new(3) { time_once(size, backend) }
-    timings.sort_by(&:milliseconds)[1].tap { _1.starting = timings.first.starting }
+  # Agent-steps a second or, where every agent meets every other, pairs a second.
+  def rate(size, timing) = (@all_pairs ? size * (size - 1) : size**@axes) * 1000 / timing.milliseconds
+
+  def create(size, backend, **options)
+    @model.new(seed: SEED, backend:, math:, record_every: nil, **@settings.call(size), **options)
+  end
+
+  # The median of three fresh simulations. The rest comes from the first, which compiles.
+  def time(size, steps, backend, digest: false, **options)
+    timings = Array.new(3) { |turn| time_once(steps, digest && turn == 0) { create(size, backend, **options) } }
+    timings.first.tap { _1.milliseconds = timings.map(&:milliseconds).sort[1] }
   end
 
   private
 
-  def time_once(size, backend)
+  def time_once(steps, digest)
     created = now
-    simulation = @model.new(seed: SEED, backend:, math:, record_every: nil, **@settings.call(size))
-    @rewind ? rehearse(simulation, *@rewind) : simulation.step
+    simulation = yield
+    @rewind ? rehearse(simulation, steps, *@rewind) : simulation.step
     before = simulation.steps
     started = now
-    simulation.run(@steps)
+    simulation.run(steps)
     seconds = now - started
-    steps = simulation.steps - before
-    Timing.new(seconds * 1000 / steps, steps, bytes_freed { simulation.close }, started - created)
+    made = simulation.steps - before
+    Timing.new(milliseconds: seconds * 1000 / made, steps: made, starting: started - created,
+               metric: metric && simulation.metric(metric), digest: (simulation.digest if digest),
+               bytes: bytes_freed { simulation.close })
   ensure
     simulation&.close
   end
 
   # The runtime makes a graph of a stretch of steps when it meets that stretch for the second time.
-  def rehearse(simulation, population, field)
+  def rehearse(simulation, steps, population, field)
     start = simulation[population][field].to_a
-    2.times { simulation.run(@steps)[population][field] = start }
+    2.times { simulation.run(steps)[population][field] = start }
   end
 
   # The runtime reports a simulation's memory to Ruby as the size of its handle.

@@ -1,0 +1,42 @@
+# frozen_string_literal: true
+
+require_relative "tools"
+
+# Times each workload as it is compiled by default and with the fast paths off. Both must end in the same bits.
+class Gains
+  FAST_PATHS_OFF = "lanes=1 unroll=1 tile=0 sift=0 haste=0 resident=0"
+  COLUMNS = { "Workload" => 14, "Size" => 10, "Steps" => 5, "Default" => 7, "Fast paths off" => 7, "Gain" => 5,
+              "Digests" => 6 }.freeze
+
+  def initialize(choices, backend, threads:)
+    @choices = choices
+    @backend = backend
+    @threads = threads
+  end
+
+  def print
+    table = Table.new(COLUMNS)
+    @choices.each { |choice| choice.runs(@backend).each { table.row(*cells(choice.workload, *_1)) } }
+    puts "", "Times are milliseconds a step. Off is `MASCUDA_KNOBS=\"#{FAST_PATHS_OFF}\"`."
+  end
+
+  private
+
+  def cells(workload, size, steps)
+    time = -> { workload.time(size, steps, @backend, threads: @threads, digest: workload.math == :exact) }
+    usual = time.call
+    off = with_knobs(FAST_PATHS_OFF, &time)
+    same = usual.digest == off.digest
+    Tools.complain("the fast paths change the digest of #{workload.name}") unless same
+    [workload.name, workload.label(size), usual.steps, Table.figure(usual.milliseconds), Table.figure(off.milliseconds),
+     Table.ratio(off.milliseconds, usual.milliseconds), usual.digest && (same ? "same" : "DIFFER")]
+  end
+
+  def with_knobs(knobs)
+    before = ENV.fetch("MASCUDA_KNOBS", nil)
+    ENV["MASCUDA_KNOBS"] = knobs
+    yield
+  ensure
+    ENV["MASCUDA_KNOBS"] = before
+  end
+end

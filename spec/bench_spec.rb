@@ -1,0 +1,54 @@
+# frozen_string_literal: true
+
+RSpec.describe "The benchmark", :toolchain, :unsanitized do
+  include_context "with a command line"
+
+  def bench(*words, env: {}) = capture(RbConfig.ruby, "#{root}/bench/run.rb", "--build", folder, *words, env:)
+
+  # A hash by heading for each row of the Markdown table.
+  def rows(text)
+    headings, _rule, *rest = text.lines.grep(/\A\|/).map { _1.chomp.split("|").drop(1).map(&:strip) }
+    rest.map { headings.zip(_1).to_h }
+  end
+
+  def number(cell) = Float(cell.delete(","))
+
+  it "times the plain C, which passes its checks and ends where the examples do" do
+    result = bench(*%w[--only cpu,c --threads 2 boids:300:4 circles:300:4 traffic:2500:20 life:70:5 nbody:37:3])
+    expect(result).to have_attributes(status: 0, err: "")
+    table = rows(result.out)
+    expect(table.map { _1["Workload"] }).to eq(%w[boids circles traffic life nbody])
+    ratios = table.map { number(_1["CPU"]) / number(_1["C"]) }
+    expect(table.map { number(_1["CPU/C"]) }).to match(ratios.map { be_within(2).percent_of(_1) })
+    expect(number(result.out[/geometric mean (\S+),/, 1])).to be_within(2).percent_of(ratios.reduce(:*)**0.2)
+    ours, plain = result.out.scan(/^  - \w+ \w+ (\S+) and (\S+)$/).transpose
+    expect(ours.map { Float(_1) }).to match(plain.map { be_within(0.01).percent_of(Float(_1)) })
+    expect(ours.size).to eq(5)
+  end
+
+  it "does without a C compiler, and compares all pairs with the interpreter by pairs" do
+    result = bench(*%w[--only cpu,c,ruby nbody:200:1], env: { "CC" => File.join(folder, "absent") })
+    expect(result).to have_attributes(status: 0, err: /plain C is left out/)
+    slow, fast = rows(result.out)
+    expect([slow["Size"], fast["Size"], fast["C"]]).to eq(["128", "200", ""])
+    expect(number(fast["CPU speed-up"]))
+      .to be_within(2).percent_of((200 * 199 / number(fast["CPU"])) / (128 * 127 / number(slow[":ruby"])))
+  end
+
+  it "fails if turning the fast paths off changes a digest" do
+    script = write("knobs.rb", <<~RUBY)
+      require "mascuda"
+      spoilt = Module.new { def digest = cells.count > 25 ? super + ENV["MASCUDA_KNOBS"].to_s : super }
+      MasCUDA.const_get(:Simulation).prepend(spoilt)
+    RUBY
+    result = capture(RbConfig.ruby, "-I#{root}/ruby-ext/lib", "-r#{script}", "#{root}/bench/run.rb",
+                     *%w[--variants --only cpu life_heat:5:2 life_heat:6:2])
+    expect(result).to have_attributes(status: 1, err: /change the digest of life_heat/)
+    expect(rows(result.out).map { _1["Digests"] }).to eq(%w[same DIFFER])
+  end
+
+  it "names a bad argument" do
+    expect(bench("boids:0")).to fail_with_status(1, /boids:0 \(give NAME/)
+    expect(bench("--only", "fpga")).to fail_with_status(1, /fpga \(the parts are gpu/)
+  end
+end
