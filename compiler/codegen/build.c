@@ -58,10 +58,14 @@ static LLVMValueRef call_function(const codegen *g, LLVMValueRef function, const
     return LLVMBuildCall2(g->b, LLVMGlobalGetValueType(function), function, converted, count, "");
 }
 
-LLVMValueRef call_library(codegen *g, const char *name, const LLVMValueRef *args) {
+LLVMValueRef library_function(codegen *g, const char *name) {
     LLVMValueRef function = LLVMGetNamedFunction(g->module, name);
     if (!function) refuse_as_bug(g->c, g->kernel->where, arena_format(g->c->arena, "there is no function %s", name));
-    return call_function(g, function, args);
+    return function;
+}
+
+LLVMValueRef call_library(codegen *g, const char *name, const LLVMValueRef *args) {
+    return call_function(g, library_function(g, name), args);
 }
 
 LLVMValueRef call_intrinsic(const codegen *g, const char *name, LLVMTypeRef overload, const LLVMValueRef *args) {

@@ -33,7 +33,7 @@ void poll_before_item(codegen *g, const ir_block *body, LLVMValueRef place) {
     continue_at(g, on);
 }
 
-static void poll_now_and_then(codegen *g, const ir_node *loop) {
+void poll_now_and_then(codegen *g, const ir_node *loop) {
     double inside = work_in(&loop->body[0]);
     if (turns_of(loop) * (1 + inside) <= WORK_BETWEEN_POLLS ||
         (loop->population != MC_NONE && inside < MOST_WORK_A_TURN))

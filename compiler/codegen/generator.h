@@ -72,6 +72,7 @@ void jump(const codegen *g, LLVMBasicBlockRef to);           /* and goes on in a
 void leave_unless(const codegen *g, LLVMValueRef condition, LLVMBasicBlockRef to, bool rarely);
 LLVMValueRef local_variable(const codegen *g, LLVMTypeRef type);
 LLVMValueRef offset_by(const codegen *g, LLVMValueRef pointer, LLVMValueRef index, int64_t bytes_each);
+LLVMValueRef library_function(codegen *g, const char *name);
 LLVMValueRef convert(const codegen *g, LLVMValueRef value, LLVMTypeRef to);
 void add_attribute(const codegen *g, LLVMValueRef function, unsigned index, const char *name);
 /* Of runtime/kernels; converts the arguments to its parameters. */
@@ -93,6 +94,9 @@ LLVMValueRef widen(const codegen *g, LLVMValueRef integer, ir_range range);
 LLVMValueRef emit_operation(codegen *g, const ir_node *node);
 LLVMValueRef emit_input(codegen *g, const ir_place *place);
 LLVMValueRef emit_memory_access(codegen *g, const ir_node *node);
+LLVMTypeRef stored_type(const codegen *g, ir_storage storage);
+LLVMValueRef table_address(codegen *g, const ir_table *table);
+unsigned alignment_of(int sizes);
 LLVMValueRef census_of(const codegen *g, int population);
 LLVMValueRef count_of(codegen *g, int population);
 LLVMValueRef read_var(codegen *g, const ir_var *var, LLVMValueRef index);
@@ -101,6 +105,7 @@ void clear_vars(codegen *g, const ir_block *block, int born_after);
 
 /* control.c, near.c */
 void emit_nodes(codegen *g, const ir_node *first, const ir_node *end);
+void poll_now_and_then(codegen *g, const ir_node *loop);
 void emit_turn(codegen *g, const ir_node *loop, LLVMValueRef value);
 void poll_before_item(codegen *g, const ir_block *body, LLVMValueRef place);
 failure_path new_failure_path(codegen *g);
@@ -114,6 +119,9 @@ void emit_item(codegen *g, LLVMValueRef item);
 void emit_wave(codegen *g, LLVMValueRef block);
 void emit_fold(codegen *g, LLVMValueRef block);
 LLVMValueRef read_state_word(const codegen *g, LLVMValueRef record, const ir_var *var);
+
+/* lanes/items.c */
+void emit_groups(codegen *g, LLVMValueRef first, LLVMValueRef end);
 
 /* lines.c */
 void lines_begin_module(codegen *g);

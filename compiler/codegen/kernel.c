@@ -54,6 +54,10 @@ static void emit_items(codegen *g, LLVMValueRef block) {
     LLVMValueRef first = LLVMBuildMul(g->b, block, int32(g, per_block), "");
     LLVMValueRef end =
         call_intrinsic(g, "llvm.umin", g->i32, VALUES(LLVMBuildAdd(g->b, first, int32(g, per_block), ""), count));
+    if (!g->gpu && g->kernel->lanes > 1) {
+        emit_groups(g, first, end);
+        return;
+    }
     counted_loop items = begin_lanes(g, first, g->gpu && per_block == shape_of(g)->threads ? count : end, per_block);
     emit_item(g, in_order(g, items.index));
     end_counting(g, &items);

@@ -4,7 +4,7 @@
 
 enum { WIDEST_ACCESS = 16, GPU_GLOBAL_SPACE = 1 };
 
-static LLVMTypeRef stored_type(const codegen *g, ir_storage storage) {
+LLVMTypeRef stored_type(const codegen *g, ir_storage storage) {
     if (storage == IR_F32) return LLVMFloatTypeInContext(g->context);
     if (storage == IR_F64) return LLVMDoubleTypeInContext(g->context);
     return LLVMIntTypeInContext(g->context, 8 * (unsigned)ir_storage_bytes(storage));
@@ -31,7 +31,7 @@ LLVMValueRef count_of(codegen *g, int population) {
     return convert(g, emit_input(g, ir_count(&(ir_builder){.c = g->c}, population)->place), g->i32);
 }
 
-static LLVMValueRef table_address(codegen *g, const ir_table *table) {
+LLVMValueRef table_address(codegen *g, const ir_table *table) {
     for (int i = 0; i < g->tables.count; i++)
         if (g->tables.items[i].table == table) return g->tables.items[i].global;
     LLVMValueRef bytes = LLVMConstStringInContext2(g->context, table->bytes, (size_t)table->size, true);
@@ -51,7 +51,7 @@ static int record_bytes(const codegen *g, const ir_place *place) {
 }
 
 /* What all multiples of these sizes are aligned to. */
-static unsigned alignment_of(int sizes) { return (unsigned)((sizes | WIDEST_ACCESS) & -(sizes | WIDEST_ACCESS)); }
+unsigned alignment_of(int sizes) { return (unsigned)((sizes | WIDEST_ACCESS) & -(sizes | WIDEST_ACCESS)); }
 
 static LLVMValueRef record_address(codegen *g, const ir_place *place, const ir_node *record) {
     LLVMValueRef base = place->table ? table_address(g, place->table) : g->buffers[place->buffer];

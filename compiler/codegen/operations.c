@@ -21,7 +21,7 @@ LLVMValueRef widen(const codegen *g, LLVMValueRef integer, ir_range range) {
 static bool is_fast(const codegen *g) { return g->c->model->fast_math; }
 
 static LLVMValueRef loosened(const codegen *g, LLVMValueRef value) {
-    if (is_fast(g) && LLVMIsAInstruction(value) && LLVMCanValueUseFastMathFlags(value))
+    if (is_fast(g) && g->gpu && LLVMIsAInstruction(value) && LLVMCanValueUseFastMathFlags(value))
         LLVMSetFastMathFlags(value, LLVMFastMathAllowContract | LLVMFastMathAllowReciprocal | LLVMFastMathApproxFunc);
     return value;
 }

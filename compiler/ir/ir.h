@@ -201,6 +201,7 @@ typedef struct {
     bool ignores_halt, pauses;
     int order; /* a list of all its agents by cell, in whose order it takes them; or MC_NONE */
     int threads, items_per_block;
+    int lanes; /* how many items run as one group, if more than 1; see plan/width.h */
     ir_wavefront wavefront;
     const struct tally *listing; /* what a shared count fills in and scans; its failures wait there */
     int ranks;                   /* the buffer that names a failing agent, or MC_NONE if its slot does */

@@ -1,6 +1,7 @@
 /* Writes the plan out as a program: each kernel's shape and buffers, and the sites of its checks. */
 #include "kernels/state.h"
 #include "plan/planner.h"
+#include "plan/width.h"
 #include "support/knobs.h"
 
 /* A GPU takes 4 KB of arguments. */
@@ -43,7 +44,7 @@ static void survey_node(ir_node *node, void *data) {
 }
 
 /* Shapes decide speed alone, except for a fold's, which is therefore the same on every target. */
-static void choose_shape(const planner *p, const ir_kernel *kernel, bool has_loop, mc_kernel *out) {
+static void choose_shape(const planner *p, ir_kernel *kernel, bool has_loop, mc_kernel *out) {
     out->max_blocks = INT32_MAX;
     if (kernel->listing) {
         out->threads = MC_SCAN_THREADS;
@@ -65,11 +66,12 @@ static void choose_shape(const planner *p, const ir_kernel *kernel, bool has_loo
             KNOB(p->c, kernel->name, "threads", has_loop ? 128 : 256, 64, 128, 256, 512);
     } else {
         out->threads = 1;
-        out->items_per_block = has_loop ? 16 : 1024;
+        kernel->lanes = choose_host_lanes(p->c, kernel);
+        out->items_per_block = !has_loop ? 1024 : kernel->lanes > 16 ? kernel->lanes : 16;
     }
 }
 
-static mc_kernel export_kernel(planner *p, const ir_kernel *kernel) {
+static mc_kernel export_kernel(planner *p, ir_kernel *kernel) {
     kernel_survey s = {.arena = p->c->kept};
     use_buffer(&s, MC_BUFFER_CONTROL);
     use_buffer(&s, MC_BUFFER_CENSUS);
@@ -120,7 +122,7 @@ void export_program(planner *p, mc_program *program) {
     for (int i = 0; i < p->kernels.count; i++) {
         list.kernel = p->kernels.items[i];
         if (list.kernel->form != IR_FOLD_REST) ir_walk(&list.kernel->body, add_site, &list);
-        kernels[i] = export_kernel(p, list.kernel);
+        kernels[i] = export_kernel(p, p->kernels.items[i]);
     }
 
     program->version = MC_PROGRAM_VERSION;

@@ -1,0 +1,105 @@
+/* Reads of buffers and tables by lanes. */
+#include "codegen/lanes/lanes.h"
+
+static int record_bytes_at(const codegen *g, const ir_place *place) {
+    return place->table ? ir_storage_bytes(place->storage) : g->plan->program.buffers[place->buffer].bytes;
+}
+
+static LLVMValueRef start_of_place(codegen *g, const ir_place *place) {
+    return place->table ? table_address(g, place->table) : g->buffers[place->buffer];
+}
+
+/* Whether it stays in bounds in lanes that are off, and in those that have failed a check. */
+bool is_always_readable(lanes *l, const ir_node *load) {
+    const ir_node *record = load->arg[0];
+    if (load->is_uniform) return true;
+    if (load->place->table || load->arg[1]->op != IR_CONSTANT || load->arg[1]->integer != 0) return false;
+    const mc_buffer_plan *buffer = &l->g->plan->program.buffers[load->place->buffer];
+    if (buffer->holds != MC_HOLDS_AGENTS) return false;
+    if (record->op == IR_ITEM)
+        return l->g->kernel->over == MC_OVER_AGENTS && buffer->population == l->g->kernel->population;
+    return ir_is_loop(record) && form_of(l, record) == LANES_UNIFORM && buffer->population == record->population;
+}
+
+int parts_in_record(lanes *l, const ir_node *access) {
+    int bytes = record_bytes_at(l->g, access->place), part = ir_storage_bytes(access->place->storage);
+    bool suits = form_of(l, access->arg[0]) == LANES_CONSECUTIVE && ir_is_constant(access->arg[1], 0);
+    return suits && bytes % part == 0 && access->place->offset < bytes && bytes <= MOST_PARTS * part ? bytes / part : 0;
+}
+
+/* Lane 0 may be off, and lie before the buffer. */
+LLVMValueRef first_record(lanes *l, const ir_node *access, unsigned *alignment) {
+    int bytes = record_bytes_at(l->g, access->place);
+    *alignment = alignment_of(access->arg[0]->op == IR_ITEM ? bytes * l->width : bytes);
+    return offset_by(l->g, start_of_place(l->g, access->place), value_of(l->g, access->arg[0]), bytes);
+}
+
+LLVMValueRef load_records(lanes *l, const ir_node *access, LLVMValueRef mask) {
+    codegen *g = l->g;
+    int parts = parts_in_record(l, access), count = parts * l->width, picks[MOST_PARTS * MOST_LANES];
+    LLVMTypeRef type = LLVMVectorType(stored_type(g, access->place->storage), (unsigned)count);
+    unsigned alignment;
+    LLVMValueRef address = first_record(l, access, &alignment);
+    if (mask == all_lanes(l)) {
+        LLVMValueRef records = LLVMBuildLoad2(g->b, type, address, "");
+        LLVMSetAlignment(records, alignment);
+        return records;
+    }
+    for (int i = 0; i < count; i++) picks[i] = i / parts;
+    LLVMValueRef args[] = {address, shuffled(l, mask, NULL, picks, count), LLVMConstNull(type)};
+    return call_masked(l, "llvm.masked.load", type, args, COUNT_OF(args), 0);
+}
+
+LLVMValueRef part_of_records(const lanes *l, LLVMValueRef records, int part) {
+    int parts = (int)LLVMGetVectorSize(LLVMTypeOf(records)) / l->width, picks[MOST_LANES];
+    for (int i = 0; i < l->width; i++) picks[i] = i * parts + part;
+    return parts == 1 ? records : shuffled(l, records, NULL, picks, l->width);
+}
+
+/* Indexes that are in bounds fit 31 bits, but for those of array params. */
+LLVMTypeRef index_type(const lanes *l, const ir_node *access) {
+    const ir_place *place = access->place;
+    bool is_param = !place->table && l->g->plan->program.buffers[place->buffer].holds == MC_HOLDS_PARAM;
+    return lanes_of(l, is_param && !ir_fits_32_bits(access->arg[0]->range) ? l->g->i64 : l->g->i32);
+}
+
+LLVMValueRef lane_addresses(lanes *l, const ir_place *place, LLVMValueRef records, LLVMValueRef elements) {
+    codegen *g = l->g;
+    LLVMValueRef field = offset_by(g, start_of_place(g, place), int64(g, place->offset), 1);
+    LLVMValueRef at =
+        LLVMBuildGEP2(g->b, LLVMArrayType2(g->i8, (uint64_t)record_bytes_at(g, place)), field, &records, 1, "");
+    return LLVMBuildGEP2(g->b, LLVMArrayType2(g->i8, (uint64_t)place->element_bytes), at, &elements, 1, "");
+}
+
+LLVMValueRef gather(const lanes *l, LLVMTypeRef scalar, LLVMValueRef addresses, LLVMValueRef mask) {
+    LLVMValueRef args[] = {addresses, mask, LLVMConstNull(lanes_of(l, scalar))};
+    return call_masked(l, "llvm.masked.gather", lanes_of(l, scalar), args, COUNT_OF(args), 0);
+}
+
+void scatter(const lanes *l, LLVMValueRef vector, LLVMValueRef addresses, LLVMValueRef mask) {
+    LLVMValueRef args[] = {vector, addresses, mask};
+    call_masked(l, "llvm.masked.scatter", LLVMTypeOf(vector), args, COUNT_OF(args), 1);
+}
+
+/* Lanes that are off read the first record, which always exists, so that no lane needs a branch. */
+static LLVMValueRef gather_records(lanes *l, const ir_node *load) {
+    LLVMValueRef index[2];
+    for (int i = 0; i < 2; i++) {
+        LLVMValueRef own = vector_as(l, load->arg[i], index_type(l, load));
+        index[i] = LLVMIsNull(own) ? own : LLVMBuildSelect(l->g->b, l->mask, own, LLVMConstNull(LLVMTypeOf(own)), "");
+    }
+    return gather(l, stored_type(l->g, load->place->storage), lane_addresses(l, load->place, index[0], index[1]),
+                  all_lanes(l));
+}
+
+LLVMValueRef emit_lane_load(lanes *l, const ir_node *load) {
+    const ir_place *place = load->place;
+    LLVMValueRef stored;
+    if (parts_in_record(l, load)) {
+        LLVMValueRef records = load_records(l, load, is_always_readable(l, load) ? all_lanes(l) : l->mask);
+        stored = part_of_records(l, records, place->offset / ir_storage_bytes(place->storage));
+    } else {
+        stored = gather_records(l, load);
+    }
+    return recast(l, stored, place->storage != IR_U8 && load->range.low < 0, lane_type(l, load->type, load->range));
+}

@@ -1,0 +1,51 @@
+/* Operations on lanes of reals. Each rounds as its scalar form does. */
+#include "codegen/lanes/lanes.h"
+
+static LLVMValueRef intrinsic(const lanes *l, const char *name, const LLVMValueRef *args) {
+    return call_intrinsic(l->g, name, LLVMTypeOf(args[0]), args);
+}
+
+static LLVMValueRef constant(const lanes *l, double value) { return broadcast(l, LLVMConstReal(l->g->real, value)); }
+
+static LLVMValueRef round_away(const lanes *l, LLVMValueRef x) {
+    LLVMBuilderRef b = l->g->b;
+    LLVMValueRef whole = intrinsic(l, "llvm.trunc", VALUES(x));
+    LLVMValueRef rest = intrinsic(l, "llvm.fabs", VALUES(LLVMBuildFSub(b, x, whole, "")));
+    LLVMValueRef away = LLVMBuildFAdd(b, whole, intrinsic(l, "llvm.copysign", VALUES(constant(l, 1), x)), "");
+    return LLVMBuildSelect(b, LLVMBuildFCmp(b, LLVMRealOGE, rest, constant(l, 0.5), ""), away, whole, "");
+}
+
+static LLVMValueRef shortest_offset(const lanes *l, const ir_node *node, const LLVMValueRef *args) {
+    LLVMBuilderRef b = l->g->b;
+    LLVMValueRef offset = LLVMBuildFSub(b, args[1], args[0], "");
+    if (node->target && code_of(l->g, node->target)->interior) return offset;
+    LLVMValueRef length = intrinsic(l, "llvm.fabs", VALUES(offset));
+    LLVMValueRef far = LLVMBuildFCmp(b, LLVMRealOGT, length, constant(l, node->arg[2]->real / 2), "");
+    LLVMValueRef lap = intrinsic(l, "llvm.copysign", VALUES(args[2], offset));
+    return LLVMBuildSelect(b, far, LLVMBuildFSub(b, offset, lap, ""), offset, "");
+}
+
+LLVMValueRef on_real_lanes(lanes *l, const ir_node *node) {
+    LLVMBuilderRef b = l->g->b;
+    LLVMValueRef args[IR_MAX_ARGS + 1] = {0};
+    for (int i = 0; i < node->arg_count; i++) args[i] = lane_values(l, node->arg[i]);
+    LLVMValueRef x = args[0], y = args[1];
+    switch (node->op) {
+    case IR_ADD: return LLVMBuildFAdd(b, x, y, "");
+    case IR_SUB: return LLVMBuildFSub(b, x, y, "");
+    case IR_MUL: return LLVMBuildFMul(b, x, y, "");
+    case IR_DIV: return LLVMBuildFDiv(b, x, y, "");
+    case IR_SQRT: return intrinsic(l, "llvm.sqrt", args);
+    case IR_EQ: return LLVMBuildFCmp(b, LLVMRealOEQ, x, y, "");
+    case IR_LT: return LLVMBuildFCmp(b, LLVMRealOLT, x, y, "");
+    case IR_WITHIN:
+    case IR_LE: return LLVMBuildFCmp(b, LLVMRealOLE, x, y, "");
+    case IR_NEG: return LLVMBuildFNeg(b, x, "");
+    case IR_ABS: return intrinsic(l, "llvm.fabs", args);
+    case IR_FMA: return intrinsic(l, "llvm.fma", args);
+    case IR_FLOOR: return intrinsic(l, "llvm.floor", args);
+    case IR_CEIL: return intrinsic(l, "llvm.ceil", args);
+    case IR_ROUND: return round_away(l, x);
+    default: return shortest_offset(l, node, args);
+    }
+}
