@@ -51,7 +51,7 @@ void add_attribute(const codegen *g, LLVMValueRef function, unsigned index, cons
 }
 
 static LLVMValueRef call_function(const codegen *g, LLVMValueRef function, const LLVMValueRef *args) {
-    LLVMValueRef converted[IR_MAX_ARGS];
+    LLVMValueRef converted[MOST_LIBRARY_ARGS];
     unsigned count = 0;
     for (; count < LLVMCountParams(function) && args[count]; count++)
         converted[count] = convert(g, args[count], LLVMTypeOf(LLVMGetParam(function, count)));
@@ -73,8 +73,26 @@ LLVMValueRef call_intrinsic(const codegen *g, const char *name, LLVMTypeRef over
     return call_function(g, LLVMGetIntrinsicDeclaration(g->module, id, &overload, overload != NULL), args);
 }
 
+LLVMValueRef ptx_instruction(const codegen *g, LLVMTypeRef result, const char *text, const char *operands,
+                             const LLVMValueRef *args) {
+    LLVMValueRef given[MOST_LIBRARY_ARGS];
+    LLVMTypeRef types[MOST_LIBRARY_ARGS];
+    unsigned count = 0;
+    for (; args[count]; count++) types[count] = LLVMTypeOf(given[count] = args[count]);
+    LLVMTypeRef type = LLVMFunctionType(result, types, count, false);
+    LLVMValueRef code = LLVMGetInlineAsm(type, text, strlen(text), operands, strlen(operands), false, false,
+                                         LLVMInlineAsmDialectATT, false);
+    LLVMValueRef call = LLVMBuildCall2(g->b, type, code, given, count, "");
+    static const char *const PURE[] = {"memory", "nounwind", "willreturn"}; /* 0 says that it touches none */
+    for (int i = 0; i < COUNT_OF(PURE); i++)
+        LLVMAddCallSiteAttribute(
+            call, LLVMAttributeFunctionIndex,
+            LLVMCreateEnumAttribute(g->context, LLVMGetEnumAttributeKindForName(PURE[i], strlen(PURE[i])), 0));
+    return call;
+}
+
 counted_loop begin_counting(const codegen *g, LLVMValueRef first, LLVMValueRef end, LLVMValueRef stride) {
-    counted_loop loop = {first, end, stride, new_block(g, "turn"), new_block(g, "next"), new_block(g, "done")};
+    counted_loop loop = {first, end, stride, new_block(g, "turn"), new_block(g, "next"), new_block(g, "done"), false};
     LLVMBasicBlockRef before = LLVMGetInsertBlock(g->b);
     LLVMBuildCondBr(g->b, LLVMBuildICmp(g->b, LLVMIntULT, first, end, ""), loop.body, loop.done);
     LLVMPositionBuilderAtEnd(g->b, loop.body);
@@ -85,13 +103,32 @@ counted_loop begin_counting(const codegen *g, LLVMValueRef first, LLVMValueRef e
     return loop;
 }
 
+/* Neither LLVM nor the GPU's assembler then unrolls the loop that this branch closes. */
+static void keep_rolled(const codegen *g, LLVMValueRef branch) {
+    static const char HINT[] = "llvm.loop.unroll.disable", KIND[] = "llvm.loop";
+    LLVMMetadataRef hint = LLVMMDStringInContext2(g->context, HINT, strlen(HINT));
+    LLVMMetadataRef parts[] = {LLVMTemporaryMDNode(g->context, NULL, 0), LLVMMDNodeInContext2(g->context, &hint, 1)};
+    LLVMMetadataRef loop = LLVMMDNodeInContext2(g->context, parts, 2);
+    LLVMMetadataReplaceAllUsesWith(parts[0], loop);
+    LLVMSetMetadata(branch, LLVMGetMDKindIDInContext(g->context, KIND, strlen(KIND)),
+                    LLVMMetadataAsValue(g->context, loop));
+}
+
+void repeat_while(const codegen *g, LLVMValueRef condition, LLVMBasicBlockRef start) {
+    LLVMBasicBlockRef done = new_block(g, "done");
+    keep_rolled(g, LLVMBuildCondBr(g->b, condition, start, done));
+    LLVMPositionBuilderAtEnd(g->b, done);
+}
+
 void end_counting(const codegen *g, const counted_loop *loop) {
     continue_at(g, loop->next);
     if (loop->stride) {
         LLVMValueRef next = LLVMBuildNUWAdd(g->b, loop->index, loop->stride, "");
         LLVMBasicBlockRef latch = loop->next;
         LLVMAddIncoming(loop->index, &next, &latch, 1);
-        LLVMBuildCondBr(g->b, LLVMBuildICmp(g->b, LLVMIntULT, next, loop->end, ""), loop->body, loop->done);
+        LLVMValueRef branch =
+            LLVMBuildCondBr(g->b, LLVMBuildICmp(g->b, LLVMIntULT, next, loop->end, ""), loop->body, loop->done);
+        if (loop->stays_rolled) keep_rolled(g, branch);
     } else {
         LLVMBuildBr(g->b, loop->done);
     }

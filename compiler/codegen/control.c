@@ -1,5 +1,5 @@
 /* Branches, loops and checks. */
-#include "codegen/generator.h"
+#include "codegen/haste.h"
 
 /* A loop that may run for long asks now and then whether the host has abandoned the step. An innermost
  * loop over agents need not: it is short enough, and it is where the time goes. */
@@ -57,13 +57,18 @@ void emit_turn(codegen *g, const ir_node *loop, LLVMValueRef value) {
     emit_nodes(g, loop->body[0].first, NULL);
 }
 
+enum { MOST_ELABORATE_LOOPS = 4 };
+
+bool may_elaborate(codegen *g) { return g->elaborate_loops++ < MOST_ELABORATE_LOOPS; }
+
 /* The test comes before the increment, so that a loop may end at the largest integer. */
 static void emit_loop(codegen *g, const ir_node *loop) {
     LLVMTypeRef type = ir_fits_32_bits(loop->range) ? g->i32 : g->i64;
     LLVMBasicBlockRef turn = new_block(g, "turn"), done = new_block(g, "done");
     LLVMValueRef first = int64(g, 0), last = NULL;
     if (loop->op == IR_FOR) {
-        first = value_of(g, loop->arg[0]);
+        first = emit_tiles(g, loop);
+        if (!first) first = value_of(g, loop->arg[0]);
         last = value_of(g, loop->arg[1]);
         leave_unless(g, LLVMBuildICmp(g->b, LLVMIntSLE, first, last, ""), done, false);
     }
@@ -101,19 +106,26 @@ failure_path new_failure_path(codegen *g) {
     return path;
 }
 
-static void emit_check(codegen *g, const ir_node *check) {
-    LLVMValueRef holds = value_of(g, check->arg[0]);
-    LLVMValueRef site = check->arg[1] ? convert(g, value_of(g, check->arg[1]), g->i32) : int32(g, check->integer);
+void fail_unless(const codegen *g, LLVMValueRef holds, LLVMValueRef site) {
     LLVMBasicBlockRef here = LLVMGetInsertBlock(g->b);
     LLVMAddIncoming(g->failure.site, &site, &here, 1);
     leave_unless(g, holds, g->failure.block, true);
+}
+
+static void emit_check(codegen *g, const ir_node *check) {
+    if (g->attempt && check_in_haste(g, check)) return;
+    LLVMValueRef site = check->arg[1] ? convert(g, value_of(g, check->arg[1]), g->i32) : int32(g, check->integer);
+    fail_unless(g, value_of(g, check->arg[0]), site);
 }
 
 static void emit_node(codegen *g, const ir_node *node) {
     lines_move_to(g, node->where);
     node_code *code = code_of(g, node);
     switch (node->op) {
-    case IR_IF: emit_if(g, node); break;
+    case IR_IF:
+        if (g->unrolled && can_predicate(node, g->unrolled)) emit_predicated(g, node);
+        else emit_if(g, node);
+        break;
     case IR_CHECK: emit_check(g, node); break;
     case IR_EXIT: jump(g, code_of(g, node->target)->exit); break;
     case IR_LOOP:

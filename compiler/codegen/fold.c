@@ -3,8 +3,6 @@
  * another, so floats are added in the same order on every target. */
 #include "codegen/generator.h"
 
-enum { GPU_SHARED_SPACE = 3 };
-
 static int record_bytes(const codegen *g) { return 8 * (1 + g->kernel->state.count); }
 
 static LLVMValueRef record_at(const codegen *g, LLVMValueRef records, LLVMValueRef index) {
@@ -101,16 +99,6 @@ static void fold_members(codegen *g, LLVMValueRef record, LLVMValueRef first, LL
     write_state(g, record);
 }
 
-static LLVMValueRef lane_records(const codegen *g) {
-    LLVMTypeRef type = LLVMArrayType2(g->i64, (uint64_t)IR_FOLD_LANES * (uint64_t)(1 + g->kernel->state.count));
-    if (!g->gpu) return local_variable(g, type);
-    LLVMValueRef records = LLVMAddGlobalInAddressSpace(
-        g->module, type, arena_format(g->c->arena, "mc_lanes_%d", g->number), GPU_SHARED_SPACE);
-    LLVMSetInitializer(records, LLVMGetUndef(type));
-    LLVMSetLinkage(records, LLVMInternalLinkage);
-    return records;
-}
-
 static LLVMValueRef divide_up(const codegen *g, LLVMValueRef x, LLVMValueRef y) {
     return LLVMBuildUDiv(g->b, LLVMBuildAdd(g->b, x, LLVMBuildSub(g->b, y, int32(g, 1), ""), ""), y, "");
 }
@@ -132,7 +120,8 @@ static void merge_lanes(codegen *g, LLVMValueRef lanes) {
 
 void emit_fold(codegen *g, LLVMValueRef block) {
     bool is_part = g->kernel->form == IR_FOLD_PART;
-    LLVMValueRef lanes = lane_records(g), width = int32(g, IR_FOLD_LANES), partials = g->buffers[g->kernel->partials];
+    LLVMValueRef lanes = shared_memory(g, "lanes", IR_FOLD_LANES * record_bytes(g));
+    LLVMValueRef width = int32(g, IR_FOLD_LANES), partials = g->buffers[g->kernel->partials];
     LLVMValueRef count = count_of(g, g->kernel->population), rows = divide_up(g, count, width);
     counted_loop lane = begin_lanes(g, int32(g, 0), width, IR_FOLD_LANES);
     LLVMValueRef own = record_at(g, lanes, lane.index);

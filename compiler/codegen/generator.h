@@ -54,13 +54,35 @@ struct codegen {
     LLVMValueRef other_state; /* the record that a fold is merging in */
     failure_path failure;
     LLVMBasicBlockRef abandoned;
+    struct attempt *attempt; /* while hasty code is made */
+    const ir_node *unrolled; /* the IR_NEAR whose unrolled turns are being made */
+    LLVMValueRef scratch;
+    int elaborate_loops;
 };
+
+/* What a hasty operation takes for granted about the size of an operand. */
+typedef struct {
+    enum { AT_MOST, AT_LEAST, ZERO_OR_AT_LEAST, NOT_NEGATIVE } kind;
+    const ir_node *operand;
+    int power; /* of two */
+} guard;
+
+typedef LIST(guard) guard_list;
 
 typedef struct {
     LLVMValueRef value;
     LLVMBasicBlockRef exit; /* of a scope */
     bool interior;          /* of an IR_NEAR, while the copy whose window crosses no edge is made */
+    LLVMValueRef admits;    /* of an IR_NEAR: whether the slot at hand counts; NULL if all do */
+    bool is_false;          /* of a loop's test for the agent that it leaves out, in a copy that never comes to it */
+    LLVMValueRef *staged;   /* of a loop in a tile: the copy of each buffer, or NULL */
+    LLVMValueRef place_in_tile;
+    guard_list guards;              /* the rest is of a node in haste */
+    LLVMValueRef inverse;           /* of a quotient's divisor, if that is the same in every turn */
+    bool restores_sign, is_guarded; /* of a quotient; of a check that a guard makes needless */
 } node_code;
+
+enum { GPU_SHARED_SPACE = 3, WARP_SCRATCH_BYTES = 3072, MOST_LIBRARY_ARGS = 10 };
 
 /* build.c */
 node_code *code_of(codegen *g, const ir_node *node);
@@ -78,15 +100,20 @@ void add_attribute(const codegen *g, LLVMValueRef function, unsigned index, cons
 /* Of runtime/kernels; converts the arguments to its parameters. */
 LLVMValueRef call_library(codegen *g, const char *name, const LLVMValueRef *args);
 LLVMValueRef call_intrinsic(const codegen *g, const char *name, LLVMTypeRef overload, const LLVMValueRef *args);
-#define VALUES(...) ((const LLVMValueRef[IR_MAX_ARGS + 1]){__VA_ARGS__})
+/* For where LLVM's own choice is slower. It may only compute. */
+LLVMValueRef ptx_instruction(const codegen *g, LLVMTypeRef result, const char *text, const char *operands,
+                             const LLVMValueRef *args);
+#define VALUES(...) ((const LLVMValueRef[MOST_LIBRARY_ARGS + 1]){__VA_ARGS__})
 
 /* A loop over first...end, unsigned and 32 bits. With no stride it has at most one turn. */
 typedef struct {
     LLVMValueRef index, end, stride;
     LLVMBasicBlockRef body, next, done;
+    bool stays_rolled; /* may be set before it ends */
 } counted_loop;
 counted_loop begin_counting(const codegen *g, LLVMValueRef first, LLVMValueRef end, LLVMValueRef stride);
 void end_counting(const codegen *g, const counted_loop *loop);
+void repeat_while(const codegen *g, LLVMValueRef condition, LLVMBasicBlockRef start); /* stays rolled */
 
 /* operations.c, memory.c */
 LLVMValueRef value_of(codegen *g, const ir_node *node);
@@ -109,7 +136,23 @@ void poll_now_and_then(codegen *g, const ir_node *loop);
 void emit_turn(codegen *g, const ir_node *loop, LLVMValueRef value);
 void poll_before_item(codegen *g, const ir_block *body, LLVMValueRef place);
 failure_path new_failure_path(codegen *g);
+void fail_unless(const codegen *g, LLVMValueRef holds, LLVMValueRef site);
 void emit_near(codegen *g, const ir_node *near);
+bool may_elaborate(codegen *g); /* whether one more loop may have several copies, which take time to compile */
+
+/* tiles.c: runs as much of the loop as it can, and returns the member to go on from; or NULL if it did nothing. */
+LLVMValueRef emit_tiles(codegen *g, const ir_node *loop);
+
+/* predicated.c */
+bool can_predicate(const ir_node *branch, const ir_node *loop);
+void emit_predicated(codegen *g, const ir_node *branch);
+
+/* scratch.c */
+int warp_width(const codegen *g);
+LLVMValueRef lane_in_warp(codegen *g);
+bool has_scratch(const codegen *g);
+LLVMValueRef warp_scratch(codegen *g);
+LLVMValueRef shared_memory(const codegen *g, const char *name, int bytes); /* of a block */
 
 /* kernel.c, wave.c, fold.c */
 void emit_kernel(codegen *g, int number);

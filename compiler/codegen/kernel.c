@@ -1,6 +1,7 @@
 /* A kernel's function: it runs one block. On the CPU a second function calls it for a range of blocks. */
 #include "codegen/generator.h"
 #include "kernels/state.h"
+#include "support/knobs.h"
 
 #include <string.h>
 
@@ -69,19 +70,33 @@ static void emit_items(codegen *g, LLVMValueRef block) {
         VALUES(count, g->buffers[t->counts], g->buffers[t->local], g->buffers[t->tiles], g->buffers[t->state], block));
 }
 
-/* Any kernel finds registers for 256 threads. With more, the assembler must know how many share them. */
-static void mark_as_kernel(const codegen *g, int threads) {
-    LLVMSetFunctionCallConv(g->function, LLVMPTXKernelCallConv);
-    if (threads <= 256) return;
+static void annotate(const codegen *g, const char *attribute, const char *annotation, int value) {
 #if LLVM_VERSION_MAJOR >= 21
-    LLVMAddTargetDependentFunctionAttr(g->function, "nvvm.maxntid", arena_format(g->c->arena, "%d", threads));
+    (void)annotation;
+    LLVMAddTargetDependentFunctionAttr(g->function, attribute, arena_format(g->c->arena, "%d", value));
 #else
+    (void)attribute;
     LLVMMetadataRef parts[] = {LLVMValueAsMetadata(g->function),
-                               LLVMMDStringInContext2(g->context, "maxntidx", strlen("maxntidx")),
-                               LLVMValueAsMetadata(int32(g, threads))};
+                               LLVMMDStringInContext2(g->context, annotation, strlen(annotation)),
+                               LLVMValueAsMetadata(int32(g, value))};
     LLVMAddNamedMetadataOperand(g->module, "nvvm.annotations",
                                 LLVMMetadataAsValue(g->context, LLVMMDNodeInContext2(g->context, parts, 3)));
 #endif
+}
+
+static void note_loop_over_agents(ir_node *node, void *found) {
+    *(bool *)found |= node->op == IR_NEAR || (node->op == IR_FOR && node->population != MC_NONE && !node->place);
+}
+
+/* Any kernel finds registers for 256 threads. With more, the assembler must know how many share them. Left to itself
+ * it also recomputes values inside loops to save registers, which it does not when told how many warps will do. */
+static void mark_as_kernel(const codegen *g, int threads) {
+    LLVMSetFunctionCallConv(g->function, LLVMPTXKernelCallConv);
+    bool has_loop = false;
+    if (has_scratch(g)) ir_walk(&g->kernel->body, note_loop_over_agents, &has_loop);
+    int warps = has_loop ? KNOB(g->c, g->kernel->name, "warps", 32, 0, 16, 32, 40, 48) : 0;
+    if (threads > 256 || warps) annotate(g, "nvvm.maxntid", "maxntidx", threads);
+    if (warps) annotate(g, "nvvm.minctasm", "minctasm", (warps * warp_width(g) + threads - 1) / threads);
 }
 
 static void declare_function(codegen *g) {
@@ -127,8 +142,20 @@ static void emit_host_entry(codegen *g) {
     LLVMBuildRetVoid(g->b);
 }
 
+static LLVMValueRef block_number(codegen *g) {
+    return g->gpu ? call_library(g, "mc_block_number", VALUES(NULL)) : LLVMGetLastParam(g->function);
+}
+
+static void end_step_if_asked(codegen *g) {
+    LLVMValueRef place = block_number(g);
+    if (g->gpu) place = LLVMBuildOr(g->b, place, call_library(g, "mc_thread_number", VALUES(NULL)), "");
+    counted_loop once = begin_counting(g, place, g->argument, NULL);
+    call_library(g, "mc_end_step", VALUES(g->buffers[MC_BUFFER_CONTROL]));
+    end_counting(g, &once);
+}
+
 static void emit_block(codegen *g) {
-    LLVMValueRef block = g->gpu ? call_library(g, "mc_block_number", VALUES(NULL)) : LLVMGetLastParam(g->function);
+    LLVMValueRef block = block_number(g);
     g->work = local_variable(g, g->i32);
     LLVMBuildStore(g->b, int32(g, 0), g->work);
     switch (g->kernel->form) {
@@ -142,6 +169,8 @@ static void emit_block(codegen *g) {
 void emit_kernel(codegen *g, int number) {
     g->number = number;
     g->kernel = g->plan->kernels[number];
+    g->scratch = NULL;
+    g->elaborate_loops = 0;
     g->nodes = IR_MAP(g->c->arena, node_code);
     g->vars = IR_MAP(g->c->arena, LLVMValueRef);
     declare_function(g);
@@ -152,6 +181,7 @@ void emit_kernel(codegen *g, int number) {
     /* Every other load comes after this branch, which keeps the assembler from moving one ahead of the wait. */
     LLVMValueRef halt = call_library(g, g->plan->program.awaits_previous ? "mc_await_halt" : "mc_halt",
                                      VALUES(g->buffers[MC_BUFFER_CONTROL]));
+    if (g->kernel->can_end_step) end_step_if_asked(g);
     if (!g->kernel->ignores_halt)
         leave_unless(g, call_library(g, "mc_may_run", VALUES(halt, int32(g, number))), end, true);
     LLVMPositionBuilderAtEnd(g->prologue, LLVMGetInsertBlock(g->b));

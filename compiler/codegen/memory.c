@@ -54,6 +54,9 @@ static int record_bytes(const codegen *g, const ir_place *place) {
 unsigned alignment_of(int sizes) { return (unsigned)((sizes | WIDEST_ACCESS) & -(sizes | WIDEST_ACCESS)); }
 
 static LLVMValueRef record_address(codegen *g, const ir_place *place, const ir_node *record) {
+    const node_code *loop = ir_is_loop(record) && !place->table ? code_of(g, record) : NULL;
+    if (loop && loop->staged && loop->staged[place->buffer])
+        return offset_by(g, loop->staged[place->buffer], loop->place_in_tile, record_bytes(g, place));
     LLVMValueRef base = place->table ? table_address(g, place->table) : g->buffers[place->buffer];
     return offset_by(g, base, value_of(g, record), record_bytes(g, place));
 }
@@ -64,6 +67,16 @@ static LLVMValueRef address_of(codegen *g, const ir_node *access, unsigned *alig
                               (ir_is_constant(access->arg[1], 0) ? 0 : place->element_bytes));
     LLVMValueRef field = offset_by(g, record_address(g, place, access->arg[0]), int64(g, place->offset), 1);
     return offset_by(g, field, value_of(g, access->arg[1]), place->element_bytes);
+}
+
+/* LLVM would read three words of four with two loads. The address comes from the index, which keeps this in place. */
+static LLVMValueRef load_from_neighbour(codegen *g, const ir_node *load) {
+    LLVMTypeRef word = stored_type(g, IR_F32), words[] = {word, word, word, word};
+    LLVMValueRef record = ptx_instruction(g, LLVMStructTypeInContext(g->context, words, COUNT_OF(words), false),
+                                          "ld.global.v4.f32 {$0, $1, $2, $3}, [$4];", "=f,=f,=f,=f,l",
+                                          VALUES(record_address(g, load->place, load->arg[0])));
+    return LLVMBuildBitCast(g->b, LLVMBuildExtractValue(g->b, record, (unsigned)load->place->offset / 4, ""),
+                            stored_type(g, load->place->storage), "");
 }
 
 /* On a GPU a whole record costs no more than a part of it, and LLVM then merges the loads of all parts,
@@ -83,7 +96,8 @@ static LLVMValueRef emit_load(codegen *g, const ir_node *load) {
     int bytes = record_bytes(g, place);
     if (g->gpu && (bytes == 8 || bytes == 16) && ir_storage_bytes(place->storage) == 4 &&
         ir_is_constant(load->arg[1], 0))
-        return load_from_record(g, load);
+        return bytes == WIDEST_ACCESS && load->arg[0]->op == IR_NEAR ? load_from_neighbour(g, load)
+                                                                     : load_from_record(g, load);
     unsigned alignment;
     LLVMValueRef value = LLVMBuildLoad2(g->b, stored_type(g, place->storage), address_of(g, load, &alignment), "");
     LLVMSetAlignment(value, alignment);

@@ -1,55 +1,175 @@
-/* The loop over the agents in a window of cells; see runtime/kernels/device/space.c. */
-#include "codegen/generator.h"
+/* The loop over the agents in a window of cells; see runtime/kernels/device/space.c. It has three forms: plain,
+ * unrolled for a cheap body, and sifted for a costly one. All visit the members in the same order. */
+#include "codegen/haste.h"
 #include "kernels/state.h"
+#include "support/knobs.h"
 
-static LLVMValueRef next_run(codegen *g, const ir_node *near, LLVMValueRef window, bool crosses) {
-    int axes = g->plan->program.populations[near->population].space.axes;
+enum { SPAN = 32, MOST_UNROLLED_COST = 60 };
+
+typedef struct {
+    const ir_node *near, *self_test;
+    const mc_extent *space;
+    LLVMValueRef census, starts, window;
+    int unroll;
+    bool sifts;
+    bool crosses; /* whether the copy at hand takes windows across a wrapped edge */
+} search;
+
+static LLVMValueRef next_run(codegen *g, const search *s) {
     return call_library(g, "mc_window_next",
-                        VALUES(window, census_of(g, near->population), g->buffers[near->place->buffer], int32(g, axes),
-                               int32(g, crosses)));
+                        VALUES(s->window, s->census, s->starts, int32(g, s->space->axes), int32(g, s->crosses)));
+}
+
+static LLVMValueRef left_out(codegen *g, const search *s) {
+    return s->self_test ? convert(g, value_of(g, s->self_test->arg[1]), g->i32) : int32(g, MC_NONE);
+}
+
+/* In this form the assembler turns several bits into predicates at once. */
+static LLVMValueRef has_bit(const codegen *g, LLVMValueRef bits, int bit) {
+    if (!g->gpu) return LLVMBuildIsNotNull(g->b, LLVMBuildAnd(g->b, bits, int32(g, 1 << bit), ""), "");
+    return ptx_instruction(g, g->i1, "{ .reg .b32 bit; and.b32 bit, $1, $2; setp.ne.b32 $0, bit, 0; }", "=b,r,n",
+                           VALUES(bits, int32(g, 1 << bit)));
+}
+
+/* A mask says which of the next slots count. Reading past a run's end beats a loop for the rest, in which a warp's
+ * threads would part ways. */
+static void visit_unrolled(codegen *g, const search *s, LLVMValueRef first, LLVMValueRef end) {
+    counted_loop span = begin_counting(g, first, end, int32(g, SPAN));
+    LLVMValueRef mask = local_variable(g, g->i32), slot = local_variable(g, g->i64);
+    LLVMBuildStore(g->b, call_library(g, "mc_span_mask", VALUES(span.index, end, left_out(g, s))), mask);
+    LLVMBuildStore(g->b, LLVMBuildZExt(g->b, span.index, g->i64, ""), slot);
+    LLVMBasicBlockRef turn = new_block(g, "turns");
+    continue_at(g, turn);
+    LLVMValueRef bits = LLVMBuildLoad2(g->b, g->i32, mask, ""), at = LLVMBuildLoad2(g->b, g->i64, slot, "");
+    g->unrolled = s->near;
+    for (int i = 0; i < s->unroll; i++) {
+        code_of(g, s->near)->admits = has_bit(g, bits, i);
+        emit_turn(g, s->near, LLVMBuildNUWAdd(g->b, at, int64(g, i), ""));
+    }
+    g->unrolled = NULL;
+    code_of(g, s->near)->admits = NULL;
+    bits = LLVMBuildLShr(g->b, bits, int32(g, s->unroll), "");
+    LLVMBuildStore(g->b, bits, mask);
+    LLVMBuildStore(g->b, LLVMBuildNUWAdd(g->b, at, int64(g, s->unroll), ""), slot);
+    repeat_while(g, LLVMBuildIsNotNull(g->b, bits, ""), turn);
+    span.stays_rolled = true;
+    end_counting(g, &span);
 }
 
 /* Each run's ends are fetched while the run before it is visited. */
-static void emit_runs(codegen *g, const ir_node *near, LLVMValueRef window, bool crosses, LLVMBasicBlockRef done) {
-    code_of(g, near)->interior = !crosses;
+static void visit_runs(codegen *g, const search *s, LLVMBasicBlockRef done) {
     LLVMValueRef ahead = local_variable(g, g->i64);
-    LLVMBuildStore(g->b, next_run(g, near, window, crosses), ahead);
+    LLVMBuildStore(g->b, next_run(g, s), ahead);
     LLVMBasicBlockRef start = new_block(g, "run");
     continue_at(g, start);
     LLVMValueRef run = LLVMBuildLoad2(g->b, g->i64, ahead, "");
     LLVMValueRef end = convert(g, LLVMBuildLShr(g->b, run, int64(g, 32), ""), g->i32);
     leave_unless(g, LLVMBuildICmp(g->b, LLVMIntSGE, end, int32(g, 0), ""), done, false);
-    LLVMBuildStore(g->b, next_run(g, near, window, crosses), ahead);
-    counted_loop slots = begin_counting(g, convert(g, run, g->i32), end, int32(g, 1));
-    emit_turn(g, near, slots.index);
-    end_counting(g, &slots);
+    LLVMBuildStore(g->b, next_run(g, s), ahead);
+    if (s->unroll > 1) {
+        visit_unrolled(g, s, convert(g, run, g->i32), end);
+    } else {
+        counted_loop slots = begin_counting(g, convert(g, run, g->i32), end, int32(g, 1));
+        emit_turn(g, s->near, slots.index);
+        slots.stays_rolled = g->gpu;
+        end_counting(g, &slots);
+    }
     jump(g, start);
+}
+
+/* A centre outside the space is moved onto its edge, which brings it no further from any member. */
+static LLVMValueRef coarse_centre(codegen *g, const search *s, LLVMValueRef units) {
+    LLVMValueRef at[MC_MAX_AXES];
+    for (int axis = 0; axis < MC_MAX_AXES; axis++)
+        at[axis] = axis >= s->space->axes ? LLVMConstNull(g->real)
+                                          : call_library(g, ir_for_precision(g->c, "mc_nearest_inside"),
+                                                         VALUES(value_of(g, s->near->arg[1 + axis]),
+                                                                LLVMConstReal(g->real, s->space->size[axis])));
+    return call_library(g, "mc_coarse_position", VALUES(units, int32(g, s->space->axes), at[0], at[1], at[2]));
+}
+
+static void visit_sifted(codegen *g, const search *s, LLVMBasicBlockRef done) {
+    LLVMValueRef coarse = value_of(g, s->near->arg[1 + s->space->axes]);
+    LLVMValueRef units = value_of(g, s->near->arg[2 + s->space->axes]);
+    LLVMValueRef sieve = local_variable(g, LLVMArrayType2(g->i64, MC_SIEVE_BYTES / 8));
+    LLVMValueRef queue = offset_by(g, warp_scratch(g), lane_in_warp(g), 8), stride = int32(g, warp_width(g));
+    call_library(g, "mc_sieve_open",
+                 VALUES(sieve, units, coarse_centre(g, s, units), value_of(g, s->near->arg[0]), next_run(g, s)));
+    LLVMBasicBlockRef sift = new_block(g, "sift");
+    continue_at(g, sift);
+    LLVMValueRef count = call_library(g, "mc_sift",
+                                      VALUES(sieve, s->window, s->census, s->starts, int32(g, s->space->axes),
+                                             int32(g, s->crosses), coarse, left_out(g, s), queue, stride));
+    leave_unless(g, LLVMBuildIsNotNull(g->b, count, ""), done, false);
+    counted_loop sifted = begin_counting(g, int32(g, 0), count, int32(g, 1));
+    emit_turn(g, s->near, call_library(g, "mc_next_sifted", VALUES(sieve, queue, stride)));
+    sifted.stays_rolled = true;
+    end_counting(g, &sifted);
+    jump(g, sift);
+}
+
+static LLVMValueRef on_axis(codegen *g, const search *s, const char *function, int axis) {
+    return call_library(g, ir_for_precision(g->c, function),
+                        VALUES(value_of(g, s->near->arg[1 + axis]), value_of(g, s->near->arg[0]),
+                               LLVMConstReal(g->real, s->space->size[axis]), s->window, s->census, int32(g, axis),
+                               int32(g, s->crosses && s->space->wrap[axis])));
+}
+
+static void emit_copy_of_loop(codegen *g, search s, bool crosses, LLVMBasicBlockRef done) {
+    s.crosses = crosses;
+    for (int axis = 0; axis < s.space->axes; axis++) on_axis(g, &s, "mc_window_open", axis);
+    code_of(g, s.near)->interior = !crosses;
+    if (s.self_test) code_of(g, s.self_test)->is_false = s.sifts || s.unroll > 1;
+    if (s.sifts) visit_sifted(g, &s, done);
+    else visit_runs(g, &s, done);
+}
+
+static bool wraps(const mc_extent *space) { return space->wrap[0] || space->wrap[1] || space->wrap[2]; }
+
+/* Most windows cross no edge, and get a copy that wraps no offset. A warp votes, so that none pays for both. */
+static void emit_both_copies(codegen *g, const search *s, LLVMBasicBlockRef done) {
+    if (wraps(s->space)) {
+        LLVMValueRef crosses = LLVMConstNull(g->i1);
+        for (int axis = 0; axis < s->space->axes; axis++)
+            if (s->space->wrap[axis])
+                crosses = LLVMBuildOr(g->b, crosses, on_axis(g, s, "mc_window_crosses", axis), "");
+        crosses = call_library(g, "mc_any_lane", VALUES(call_library(g, "mc_present_lanes", VALUES(NULL)), crosses));
+        LLVMBasicBlockRef inside = new_block(g, "inside");
+        leave_unless(g, crosses, inside, false);
+        emit_copy_of_loop(g, *s, true, done);
+        continue_at(g, inside);
+    }
+    emit_copy_of_loop(g, *s, false, done);
 }
 
 static void note_near(ir_node *node, void *found) { *(bool *)found |= node->op == IR_NEAR; }
 
 void emit_near(codegen *g, const ir_node *near) {
-    const mc_extent *space = &g->plan->program.populations[near->population].space;
-    LLVMValueRef window = local_variable(g, LLVMArrayType2(g->i32, MC_WINDOW_BYTES / 4));
-    LLVMValueRef crosses = LLVMConstNull(g->i1);
-    bool wraps = false, is_nested = false;
-    for (int axis = 0; axis < space->axes; axis++) {
-        LLVMValueRef on_axis = call_library(
-            g, ir_for_precision(g->c, "mc_window_open"),
-            VALUES(window, census_of(g, near->population), int32(g, axis), value_of(g, near->arg[1 + axis]),
-                   value_of(g, near->arg[0]), LLVMConstReal(g->real, space->size[axis]), int32(g, space->wrap[axis])));
-        crosses = LLVMBuildOr(g->b, crosses, on_axis, "");
-        wraps |= space->wrap[axis];
-    }
+    const search plain = {.near = near,
+                          .self_test = ir_self_test(near),
+                          .space = &g->plan->program.populations[near->population].space,
+                          .census = census_of(g, near->population),
+                          .starts = g->buffers[near->place->buffer],
+                          .window = local_variable(g, LLVMArrayType2(g->i32, MC_WINDOW_BYTES / 4)),
+                          .unroll = 1};
+    search chosen = plain;
+    loop_traits traits = ir_traits_of(g->c, near);
+    bool is_elaborate = !traits.has_loops && may_elaborate(g), is_nested = false;
+    chosen.sifts = near->arg_count > 1 + plain.space->axes && has_scratch(g);
+    if (is_elaborate && !chosen.sifts && traits.cost <= MOST_UNROLLED_COST)
+        chosen.unroll = KNOB(g->c, g->kernel->name, "unroll", g->gpu ? 4 : 1, 1, 2, 4, 8);
     ir_walk(&near->body[0], note_near, &is_nested);
+
     LLVMBasicBlockRef done = new_block(g, "visited");
-    /* Most windows cross no edge, and get a copy of the loop that wraps no offset. */
-    if (wraps && !is_nested) {
-        LLVMBasicBlockRef at_edge = new_block(g, "edge");
-        leave_unless(g, LLVMBuildNot(g->b, crosses, ""), at_edge, false);
-        emit_runs(g, near, window, false, done);
-        continue_at(g, at_edge);
+    bool is_hasty = is_elaborate && chooses_haste(g, traits);
+    if (is_hasty) {
+        LLVMBasicBlockRef tried = new_block(g, "tried");
+        begin_attempt(g, near, traits, true);
+        emit_both_copies(g, &chosen, tried);
+        continue_at(g, tried);
+        end_attempt(g, NULL, done);
     }
-    emit_runs(g, near, window, wraps, done);
+    if (is_hasty || is_nested) emit_copy_of_loop(g, plain, wraps(plain.space), done);
+    else emit_both_copies(g, &chosen, done);
     continue_at(g, done);
 }

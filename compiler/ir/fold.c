@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+enum { MOST_DEPTH = 6 };
+
 static ir_node *fold_integers(ir_builder *b, const ir_node *node, int64_t x, int64_t y) {
     int64_t result = 0;
     switch (node->op) {
@@ -35,9 +37,25 @@ static ir_node *fold_real_comparison(ir_builder *b, ir_op op, double x, double y
     return op == IR_LE ? ir_bool(b, x <= y) : NULL;
 }
 
+static bool is_never_negative(const ir_node *x, int depth) {
+    if (x->type != IR_REAL || depth == 0) return false;
+    switch (x->op) {
+    case IR_CONSTANT: return !signbit(x->real);
+    case IR_ABS:
+    case IR_SQRT: return true;
+    case IR_MUL: return x->arg[0] == x->arg[1];
+    case IR_FMA: return x->arg[0] == x->arg[1] && is_never_negative(x->arg[2], depth - 1);
+    case IR_ADD: return is_never_negative(x->arg[0], depth - 1) && is_never_negative(x->arg[1], depth - 1);
+    default: return false;
+    }
+}
+
+bool ir_is_never_negative(const ir_node *real) { return is_never_negative(real, MOST_DEPTH); }
+
 static ir_node *fold_unary(ir_builder *b, const ir_node *node, ir_node *x) {
     if (node->op == IR_NOT && x->op == IR_NOT) return x->arg[0];
     if (node->op == IR_RANK_OF && x->op == IR_SLOT_OF && x->population == node->population) return x->arg[0];
+    if (node->op == IR_ABS && ir_is_never_negative(x)) return x;
     if (x->op != IR_CONSTANT) return NULL;
     switch (node->op) {
     case IR_NOT: return ir_bool(b, !x->integer);
@@ -76,6 +94,7 @@ ir_node *ir_fold(ir_builder *b, const ir_node *node) {
     if (x->op == IR_CONSTANT && y->op == IR_CONSTANT)
         return x->type == IR_REAL ? fold_real_comparison(b, node->op, x->real, y->real)
                                   : fold_integers(b, node, x->integer, y->integer);
+    if (node->op == IR_LT && y->op == IR_CONSTANT && y->real <= 0 && ir_is_never_negative(x)) return ir_bool(b, false);
     if (node->type == IR_BOOL && (node->op == IR_AND || node->op == IR_OR)) return fold_logic(node->op, x, y);
     if (node->op == IR_EQ && y->op == IR_CONSTANT && y->type == IR_INT) return fold_tag_test(b, x, y->integer);
     if ((node->op == IR_ADD || node->op == IR_SUB) && ir_is_constant(y, 0)) return x;

@@ -85,7 +85,8 @@ typedef enum {
  * IR_NEAR visits the slots of at least all agents within the radius, in canonical order. An IR_OFFSET
  * whose target is this loop measures from its centre to the member. A turn in which the IR_WITHIN with that
  * target is false does nothing, and reads only the member's position. So the loop may visit more slots, even
- * those of the padding if that test is then made false.
+ * those of the padding if that test is then made false. An IR_EQ with that target, if true, leaves one slot out.
+ * Two more arguments, the buffers of coarse positions and their units, ask for the window to be sifted.
  *
  * IR_REDUCE is an IR_SCOPE whose body gives its state variables a neutral value, then folds a whole
  * population into them in a last IR_FOR. Its second body merges another such state into them. A body
@@ -199,7 +200,8 @@ typedef struct {
     int blamed;        /* the population of the agent that they name, or MC_NONE */
     mc_purpose purpose;
     bool ignores_halt, pauses;
-    int order; /* a list of all its agents by cell, in whose order it takes them; or MC_NONE */
+    bool can_end_step; /* its first thread does, in a launch whose argument is 1 */
+    int order;         /* a list of all its agents by cell, in whose order it takes them; or MC_NONE */
     int threads, items_per_block;
     int lanes; /* how many items run as one group, if more than 1; see plan/width.h */
     ir_wavefront wavefront;
@@ -224,6 +226,7 @@ ir_nature ir_nature_of(const ir_node *node);
 const char *ir_name_of(const ir_node *node);
 bool ir_is_loop(const ir_node *node);
 bool ir_is_constant(const ir_node *node, int64_t integer);
+bool ir_is_never_negative(const ir_node *real); /* nor -0.0; it may be NaN */
 bool ir_fits_32_bits(ir_range range);
 int ir_storage_bytes(ir_storage storage);
 ir_storage ir_storage_of(mc_element element, mc_precision precision);

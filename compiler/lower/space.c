@@ -139,7 +139,11 @@ static void visit_if_near(lowering *L, ir_node *loop, void *data) {
     ir_node *measure = space->axes == 1 ? OP(ABS, offset.at[0]) : squared_length(L, space->axes, offset.at);
     ir_node *is_member = OP(WITHIN, measure, q->limit);
     is_member->target = loop;
-    if (q->left_out) is_member = OP(AND, is_member, OP(NOT, OP(EQ, loop, q->left_out)));
+    if (q->left_out) {
+        ir_node *is_left_out = OP(EQ, loop, q->left_out);
+        is_left_out->target = loop;
+        is_member = OP(AND, is_member, OP(NOT, is_left_out));
+    }
     join *branch = branch_if(L, is_member);
     q->visit(L, other, q->data);
     end_if(L, branch);

@@ -111,8 +111,13 @@ static const mc_buffer_plan *export_buffers(const planner *p, const mc_kernel *k
     }
     for (int i = 0; i < p->kernels.count; i++)
         for (int k = 0; k < kernels[i].buffer_count; k++) keep_buffer(p, buffers, kernels[i].buffers[k]);
-    for (int i = 0; i < p->model->population_count; i++)
+    for (int i = 0; i < p->model->population_count; i++) {
         for (int k = 0; k < p->populations[i].field_count; k++) keep_buffer(p, buffers, p->fields[i][k].buffer);
+        if (p->plans[i].coarse == MC_NONE) continue;
+        /* Whether these are used is up to a knob, which may change no buffer. */
+        keep_buffer(p, buffers, p->plans[i].coarse);
+        keep_buffer(p, buffers, p->plans[i].coarseness);
+    }
     return buffers;
 }
 

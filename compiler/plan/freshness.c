@@ -5,14 +5,22 @@ bool *copy_of_fresh(const scheduler *s) {
     return arena_copy(s->p->c->arena, s->fresh, sizeof(bool) * (size_t)s->p->aids.count);
 }
 
-void refresh(scheduler *s, int number) {
+static void refresh_from(scheduler *s, int number, int first_op) {
     const aid *stale = &s->p->aids.items[number];
-    if (s->fresh[number]) return;
-    add_ops(s->p, &s->ops, stale->ops);
+    add_ops(s->p, &s->ops, (op_list){stale->ops.items + first_op, stale->ops.count - first_op, 0});
     s->fresh[number] = true;
     for (int i = 0; stale->kind == AID_SORT && i < s->p->aids.count; i++)
         if (s->p->aids.items[i].kind == AID_SLOTS && s->p->aids.items[i].population == stale->population)
             s->fresh[i] = false;
+}
+
+void refresh(scheduler *s, int number) {
+    if (!s->fresh[number]) refresh_from(s, number, 0);
+}
+
+void finish_sort(scheduler *s, int population) {
+    for (int i = 0; i < s->p->aids.count; i++)
+        if (s->p->aids.items[i].kind == AID_SORT && s->p->aids.items[i].population == population) refresh_from(s, i, 1);
 }
 
 void refresh_all(scheduler *s, const bool *wanted) {

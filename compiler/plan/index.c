@@ -1,87 +1,104 @@
 /* The buffers and kernels that sort a population by cell; see runtime/kernels/device/index.c. */
+#include "kernels/state.h"
 #include "plan/planner.h"
 
-typedef struct {
-    planner *p;
-    int population;
-    const char *name;
-    tally cells;
-    int tickets, arrivals;
-    ir_builder b;
-} sorter;
-
-#define BUFFER(number) ir_buffer(&s->b, number)
-
-static void begin(sorter *s, op_list *ops, const char *job) {
-    planner *p = s->p;
-    begin_kernel(p, ops, &s->b, FORMAT("index_%s_%s", s->name, job), s->population);
+static ir_node *cell_at(const planner *p, ir_builder *b, int population, ir_node *const *at) {
+    ir_node *axes = ir_int(b, p->populations[population].space.axes);
+    return ir_call(b, IR_CALL, ir_for_precision(p->c, "mc_cell_at"), IR_INT,
+                   IR_ARGS(ir_census(b, population), axes, at[0], at[1], at[2]));
 }
 
-static ir_node *arrival_word(sorter *s, size_t offset) {
-    return ir_load(&s->b, ir_buffer_place(s->arrivals, offset, IR_I32), ir_item(&s->b), NULL, IR_ANY_INDEX);
+void add_cell_count(planner *p, ir_builder *b, int population, ir_node *const *at) {
+    const population_plan *planned = &p->plans[population];
+    ir_node *cell = cell_at(p, b, population, at);
+    call_effect(b, "mc_index_enter",
+                IR_ARGS(ir_buffer(b, planned->cells.counts), ir_buffer(b, planned->tickets), ir_item(b), cell));
 }
 
-static ir_node *cell_of(sorter *s, ir_node *agent_slot) {
-    int axes = s->p->populations[s->population].space.axes;
-    ir_node *at[MC_MAX_AXES];
+static void load_position(const planner *p, ir_builder *b, int population, ir_node *agent_slot, ir_node **at) {
+    int axes = p->populations[population].space.axes;
     for (int axis = 0; axis < MC_MAX_AXES; axis++)
-        at[axis] = axis < axes ? load_placed(s->p, &s->b, s->population, 0, axis, agent_slot) : ir_real(&s->b, 0);
-    return ir_call(&s->b, IR_CALL, ir_for_precision(s->p->c, "mc_cell_at"), IR_INT,
-                   IR_ARGS(ir_census(&s->b, s->population), ir_int(&s->b, axes), at[0], at[1], at[2]));
+        at[axis] = axis < axes ? load_placed(p, b, population, 0, axis, agent_slot) : ir_real(b, 0);
 }
 
-static op_list plan_sort(sorter *s, int starts) {
-    planner *p = s->p;
-    int ranks = p->populations[s->population].ranks;
+static void add_gather(planner *p, op_list *ops, ir_builder *b, int population) {
+    const population_plan *planned = &p->plans[population];
+    int ranks = p->populations[population].ranks;
+    ir_node *rank = ir_load(b, ir_buffer_place(planned->arrivals, 0, IR_I32), ir_item(b), NULL, IR_ANY_INDEX);
+    ir_node *from = ir_load(b, ir_buffer_place(planned->arrivals, 4, IR_I32), ir_item(b), NULL, IR_ANY_INDEX);
+    ir_node *at[MC_MAX_AXES];
+    load_position(p, b, population, from, at);
+    ir_node *cell = cell_at(p, b, population, at);
+    ir_node *to = ir_call(b, IR_CALL, "mc_index_place", IR_INT,
+                          IR_ARGS(ir_buffer(b, planned->starts), ir_buffer(b, planned->arrivals), cell, rank));
+    ir_store(b, ir_buffer_place(store_partner(p->store, ranks), 0, IR_I32), to, NULL, rank);
+    if (planned->is_sifted) add_coarse_position(p, b, population, at, to);
+    add_swap(p, ops, ranks);
+    move_records(p, ops, b, population, from, to);
+}
+
+/* The count comes first, so that a rule which has done it can skip it. */
+static op_list plan_sort(planner *p, int population) {
+    const population_plan *planned = &p->plans[population];
+    const char *name = p->populations[population].name;
     op_list ops = {0};
-    begin(s, &ops, "count");
-    ir_node *item = ir_item(&s->b);
-    call_effect(&s->b, "mc_index_enter", IR_ARGS(BUFFER(s->cells.counts), BUFFER(s->tickets), item, cell_of(s, item)));
+    ir_builder b;
+    ir_node *at[MC_MAX_AXES];
+    begin_kernel(p, &ops, &b, FORMAT("index_%s_count", name), population);
+    load_position(p, &b, population, ir_item(&b), at);
+    add_cell_count(p, &b, population, at);
 
-    begin_scan(p, &ops, &s->b, FORMAT("index_%s_scan", s->name), &s->cells, MC_OVER_CELLS);
+    begin_scan(p, &ops, &b, FORMAT("index_%s_scan", name), &planned->cells, MC_OVER_CELLS);
+    if (planned->is_sifted) add_coarseness(p, &b, population);
 
-    begin(s, &ops, "scatter");
-    call_on_sums(&s->b, IR_EFFECT, "mc_index_scatter", &s->cells,
-                 IR_ARGS(BUFFER(s->tickets), BUFFER(ranks), BUFFER(s->arrivals), item));
-    call_on_sums(&s->b, IR_EFFECT, "mc_index_publish", &s->cells,
-                 IR_ARGS(ir_census(&s->b, s->population), BUFFER(starts), item));
+    begin_kernel(p, &ops, &b, FORMAT("index_%s_scatter", name), population);
+    call_on_sums(&b, IR_EFFECT, "mc_index_scatter", &planned->cells,
+                 IR_ARGS(ir_buffer(&b, planned->tickets), ir_buffer(&b, p->populations[population].ranks),
+                         ir_buffer(&b, planned->arrivals), ir_item(&b)));
+    call_on_sums(&b, IR_EFFECT, "mc_index_publish", &planned->cells,
+                 IR_ARGS(ir_census(&b, population), ir_buffer(&b, planned->starts), ir_item(&b)));
 
-    begin(s, &ops, "gather");
-    ir_node *rank = arrival_word(s, 0), *from = arrival_word(s, 4);
-    ir_node *to = ir_call(&s->b, IR_CALL, "mc_index_place", IR_INT,
-                          IR_ARGS(BUFFER(starts), BUFFER(s->arrivals), cell_of(s, from), rank));
-    ir_store(&s->b, ir_buffer_place(store_partner(p->store, ranks), 0, IR_I32), to, NULL, rank);
-    add_swap(p, &ops, ranks);
-    move_records(p, &ops, &s->b, s->population, from, to);
+    begin_kernel(p, &ops, &b, FORMAT("index_%s_gather", name), population);
+    add_gather(p, &ops, &b, population);
     return ops;
 }
 
-static int add(const sorter *s, const char *what, mc_holds holds, int bytes) {
-    planner *p = s->p;
-    return store_buffer(p->store, FORMAT("%s %s", s->name, what), holds, s->population, bytes);
+static int add(planner *p, int population, const char *what, mc_holds holds, int bytes) {
+    return store_buffer(p->store, FORMAT("%s %s", p->populations[population].name, what), holds,
+                        holds == MC_HOLDS_ONE ? MC_NONE : population, bytes);
 }
 
-void plan_index(planner *p, int population) {
+void declare_index(planner *p, int population) {
     population_plan *planned = &p->plans[population];
     bool by_rank = false;
     for (int i = 0; i < p->all.count; i++) {
         planned->sorted |= p->all.items[i]->uses[population].near;
         by_rank |= p->all.items[i]->uses[population].by_rank;
     }
+    planned->slots = planned->coarse = planned->coarseness = MC_NONE;
     if (!planned->sorted) return;
 
-    sorter s = {.p = p, .population = population, .name = p->populations[population].name};
-    set_purpose(p, FORMAT("neighbour index of %s", s.name), NULL);
     p->populations[population].ranks = store_ranks(p->store, population);
-    planned->starts = add(&s, "cell starts", MC_HOLDS_CELLS, 4);
-    s.cells = store_tally(p->store, FORMAT("%s by cell", s.name), population, MC_HOLDS_CELLS);
-    s.tickets = add(&s, "tickets", MC_HOLDS_AGENTS, 8);
-    s.arrivals = add(&s, "arrivals", MC_HOLDS_AGENTS, 8);
-    PUSH(p->c->arena, p->aids, (aid){AID_SORT, population, NULL, plan_sort(&s, planned->starts)});
-    if (!by_rank) return;
+    planned->starts = add(p, population, "cell starts", MC_HOLDS_CELLS, 4);
+    planned->cells =
+        store_tally(p->store, FORMAT("%s by cell", p->populations[population].name), population, MC_HOLDS_CELLS);
+    planned->tickets = add(p, population, "tickets", MC_HOLDS_AGENTS, 8);
+    planned->arrivals = add(p, population, "arrivals", MC_HOLDS_AGENTS, 8);
+    if (by_rank) planned->slots = add(p, population, "slots", MC_HOLDS_AGENTS, 4);
+    if (p->populations[population].space.axes == 1) return;
+    planned->coarse = add(p, population, "coarse positions", MC_HOLDS_AGENTS, 4);
+    planned->coarseness = add(p, population, "coarse units", MC_HOLDS_ONE, sizeof(mc_coarseness));
+}
+
+void plan_index(planner *p, int population) {
+    const population_plan *planned = &p->plans[population];
+    if (!planned->sorted) return;
+    set_purpose(p, FORMAT("neighbour index of %s", p->populations[population].name), NULL);
+    PUSH(p->c->arena, p->aids, (aid){AID_SORT, population, NULL, plan_sort(p, population)});
+    if (planned->slots == MC_NONE) return;
     aid slots = {.kind = AID_SLOTS, .population = population};
-    planned->slots = add(&s, "slots", MC_HOLDS_AGENTS, 4);
-    begin(&s, &slots.ops, "slots");
-    ir_store(&s.b, ir_buffer_place(planned->slots, 0, IR_I32), rank_of_item(p, &s.b, population), NULL, ir_item(&s.b));
+    ir_builder b;
+    begin_kernel(p, &slots.ops, &b, FORMAT("index_%s_slots", p->populations[population].name), population);
+    ir_store(&b, ir_buffer_place(planned->slots, 0, IR_I32), rank_of_item(p, &b, population), NULL, ir_item(&b));
     PUSH(p->c->arena, p->aids, slots);
 }

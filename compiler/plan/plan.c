@@ -99,10 +99,12 @@ plan make_plan(compilation *c) {
     plan_phases(p);
     for (int i = 0; i < count; i++) declare_population(p, i);
     lay_out_fields(p);
+    for (int i = 0; i < count; i++) declare_index(p, i);
+    for (int i = 0; i < p->all.count; i++) bind_phase(p, p->all.items[i]);
+    for (int i = 0; i < p->all.count; i++) choose_sieves(p, p->all.items[i]);
+    fuse_cell_counts(p);
     for (int i = 0; i < count; i++) plan_index(p, i);
     for (int i = 0; i < p->store->groupings.count; i++) plan_grouping(p, p->store->groupings.items[i]);
-    for (int i = 0; i < p->all.count; i++) bind_phase(p, p->all.items[i]);
-    p->purpose = (mc_purpose){0};
     schedule_routines(p, &made.program);
     export_program(p, &made.program);
     made.kernels = p->kernels.items;

@@ -23,7 +23,8 @@ typedef LIST(mc_op) op_list;
 struct phase {
     int population;
     int first_kernel, kernel;
-    bool is_partial; /* writes the fields of only some agents */
+    bool counts_cells; /* of its agents' new positions, which begins their sort */
+    bool is_partial;   /* writes the fields of only some agents */
     population_use *uses;
     const ir_node **buffer_users; /* for each buffer that existed then, a node that uses it, or NULL */
     int buffer_count;
@@ -50,8 +51,12 @@ typedef struct {
 
 typedef struct {
     bool sorted; /* by some routine; only then are there cell starts and slots */
-    int starts, slots;
-    op_list burial; /* made on first use */
+    int starts, slots, tickets, arrivals;
+    tally cells;
+    int coarse, coarseness; /* MC_NONE in one dimension */
+    bool is_sifted;         /* by some loop; only then are the coarse positions kept */
+    ir_node *usual_radius;  /* of such a loop: a constant or a param; 0 if there is none */
+    op_list burial;         /* made on first use */
 } population_plan;
 
 typedef struct planner {
@@ -105,7 +110,17 @@ ir_node *rank_of_item(const planner *p, ir_builder *b, int population);
 /* Copies all of an agent's records to the second buffers, and has `ops` swap those in. */
 void move_records(planner *p, op_list *ops, ir_builder *b, int population, ir_node *from, ir_node *to);
 
+/* index.c: the buffers, and once the phases are bound, the kernels. */
+void declare_index(planner *p, int population);
 void plan_index(planner *p, int population);
+void add_cell_count(planner *p, ir_builder *b, int population, ir_node *const *at); /* of the running agent */
+
+/* sieve.c */
+void choose_sieves(planner *p, const phase *ph);
+void add_coarseness(planner *p, ir_builder *b, int population);
+void add_coarse_position(planner *p, ir_builder *b, int population, ir_node *const *at, ir_node *slot);
+
+void fuse_cell_counts(planner *p);
 void plan_grouping(planner *p, const grouping *g);
 void bind_phase(planner *p, phase *ph);
 void schedule_routines(planner *p, mc_program *program);

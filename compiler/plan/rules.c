@@ -65,6 +65,7 @@ static void add_with_aftermath(scheduler *s, const phase *ph) {
     for (int i = 0; i < count && !s->is_trial; i++)
         if (births_in(p, ph, i)) add_room_for(p, &s->ops, ph, i);
     add_phase(s, ph);
+    if (ph->counts_cells) finish_sort(s, ph->population);
     for (int i = 0; i < count; i++) {
         if (!births_in(p, ph, i)) continue;
         if (!s->is_trial) add_welcome(p, &s->ops, ph, i);

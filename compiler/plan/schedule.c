@@ -79,7 +79,7 @@ void schedule_routines(planner *p, mc_program *program) {
     add_rules(&routines[MC_ROUTINE_SETUP], p->setups);
     refresh_all(&routines[MC_ROUTINE_PREPARE], between);
     add_step(&routines[MC_ROUTINE_STEP]);
-    add_control(&routines[MC_ROUTINE_STEP], &(ir_builder){0}, "end_step", IR_VOID, NULL);
+    add_end_of_step(&routines[MC_ROUTINE_STEP]);
     routines[MC_ROUTINE_RECORD] = queries(p, between, p->measures);
     add_row_recorder(&routines[MC_ROUTINE_RECORD]);
     routines[MC_ROUTINE_STOP] = queries(p, between, p->stops);

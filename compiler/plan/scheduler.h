@@ -18,10 +18,14 @@ bool *copy_of_fresh(const scheduler *s);
 bool keep_common(scheduler *s, const bool *other);
 bool is_needed(const aid *a, const phase *ph);
 void refresh(scheduler *s, int number);
+void finish_sort(scheduler *s, int population); /* whose cells have been counted */
 void refresh_all(scheduler *s, const bool *wanted);
 void refresh_for(scheduler *s, const phase *ph, bool sorts_only);
 void note_writes(scheduler *s, const phase *ph);
 void note_new_count(scheduler *s, int population);
+
+/* fusion.c */
+void add_end_of_step(scheduler *s);
 
 /* rules.c */
 void add_phase(scheduler *s, const phase *ph);

@@ -11,6 +11,8 @@
 #define MC_SCAN_THREADS (MC_SCAN_TILE / 4)
 #define MC_GROUP_THREADS 256
 #define MC_WINDOW_BYTES 48
+#define MC_SIEVE_BYTES 48
+#define MC_SIEVE_QUEUE 12 /* entries of 8 bytes */
 #define MC_NO_FAILURE UINT64_MAX
 
 /* Values of mc_control.halt. Only the host clears those from MC_HALT_STOPPED on.
@@ -67,6 +69,12 @@ typedef struct {
     int32_t keys, finished;
     bool crowding, is_crowded; /* whether any count is above 1: until the scan ends, and after */
 } mc_tally;
+
+/* The units of a population's coarse positions; see device/sieve.c. */
+typedef struct {
+    float scale[3], most_scale; /* units to a length of 1 */
+    float slack;                /* what rounding can add to a distance, in units */
+} mc_coarseness;
 
 /* What has been added to one number of one agent. */
 typedef struct {

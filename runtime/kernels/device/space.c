@@ -1,25 +1,12 @@
 /* Positions, and the window of cells in which a query looks. */
 #include "../cells.h"
 #include "../numeric.h"
-
-#define INLINE __attribute__((always_inline))
-
-/* The cells along one axis, ascending: the k-th of `count` is k before `split`, and k + gap from there. */
-typedef struct {
-    int32_t count, split, gap, next;
-} span;
-
-typedef struct {
-    span along[3];
-} window;
-
-_Static_assert(sizeof(window) <= MC_WINDOW_BYTES, "generated code sets this much aside");
+#include "window.h"
 
 static int32_t cell_of(const span *s, bool crosses) {
     return crosses && s->next < s->split ? s->next : s->next + s->gap;
 }
 
-/* The next run of slots as (end << 32 | first), or -1. A row of cells is one run, or two across an edge. */
 INLINE int64_t mc_window_next(window *w, const mc_census *census, const uint32_t *starts, int32_t axes, bool crosses) {
     span *x = &w->along[0], *y = &w->along[1], *z = &w->along[2];
     const span *outermost = &w->along[axes - 1];
@@ -35,6 +22,12 @@ INLINE int64_t mc_window_next(window *w, const mc_census *census, const uint32_t
         z->next++;
     }
     return (int64_t)starts[(uint32_t)(first + count)] << 32 | starts[(uint32_t)first];
+}
+
+/* A bit for each of the next 32 slots that is in the run and not left out. The run is not empty. */
+uint32_t mc_span_mask(uint32_t first, uint32_t end, uint32_t left_out) {
+    uint32_t own = left_out - first;
+    return (end - first < 32 ? (1U << (end - first)) - 1 : ~0U) & ~(own < 32 ? 1U << own : 0);
 }
 
 #define REAL float

@@ -31,14 +31,26 @@ REAL NAME(mc_squared_reach)(REAL radius) {
     return SQRT(square) <= radius ? square : NAME(nudged)(square, -1);
 }
 
+REAL NAME(mc_nearest_inside)(REAL x, REAL size) { return x > 0 ? (x < size ? x : size) : 0; }
+
 static int32_t NAME(cell_nearest)(const mc_census *census, int32_t axis, REAL x, REAL size) {
-    return NAME(mc_cell_along)(census, axis, x > 0 ? (x < size ? x : size) : 0);
+    return NAME(mc_cell_along)(census, axis, NAME(mc_nearest_inside)(x, size));
 }
 
-/* Sets one axis of the window. Returns whether a member may lie across a wrapped edge. */
-INLINE bool NAME(mc_window_open)(window *w, const mc_census *census, int32_t axis, REAL centre, REAL radius, REAL size,
+static REAL NAME(reach_of)(REAL radius, REAL size) {
+    return (radius > 0 ? radius : 0) * (1 + ROUNDING) + (size * ROUNDING + TINY);
+}
+
+/* Whether a member may lie across the edge of a wrapped axis. */
+bool NAME(mc_window_crosses)(REAL centre, REAL radius, REAL size) {
+    REAL reach = NAME(reach_of)(radius, size);
+    return (centre - reach < 0) | (centre + reach >= size);
+}
+
+/* Sets one axis of the window. */
+INLINE void NAME(mc_window_open)(REAL centre, REAL radius, REAL size, window *w, const mc_census *census, int32_t axis,
                                  bool wrap) {
-    REAL reach = (radius > 0 ? radius : 0) * (1 + ROUNDING) + (size * ROUNDING + TINY);
+    REAL reach = NAME(reach_of)(radius, size);
     REAL low = centre - reach, high = centre + reach;
     bool below = wrap && low < 0, above = wrap && high >= size;
     int32_t first = NAME(cell_nearest)(census, axis, below ? low + size : low, size);
@@ -47,5 +59,4 @@ INLINE bool NAME(mc_window_open)(window *w, const mc_census *census, int32_t axi
     if (!below && !above) *s = (span){.count = last - first + 1, .gap = first};
     else if ((below && above) || first <= last + 1) *s = (span){.count = census->cells[axis]};
     else *s = (span){.count = last + 1 + census->cells[axis] - first, .split = last + 1, .gap = first - last - 1};
-    return below || above;
 }

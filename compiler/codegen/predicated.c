@@ -1,0 +1,59 @@
+/* A short branch in an unrolled loop, as instructions that a GPU runs under a predicate. Each assignment is
+ * made to look like `if (p) x = f(x)`, which the assembler turns into one instruction with no move. */
+#include "codegen/generator.h"
+
+bool can_predicate(const ir_node *branch, const ir_node *loop) {
+    for (const ir_node *node = branch->body[0].first; node; node = node->next) {
+        bool is_plain_variable = (node->op == IR_GET || node->op == IR_SET) && !node->var->length;
+        bool reads_member = node->op == IR_LOAD && node->arg[0] == loop && ir_is_constant(node->arg[1], 0);
+        if (!is_plain_variable && !reads_member && ir_nature_of(node) < IR_CHEAP) return false;
+    }
+    return !branch->body[1].first;
+}
+
+/* LLVM would turn a select of `x + y` or `x` into a sum with a select, which takes an instruction more. */
+static LLVMValueRef choose(const codegen *g, const ir_var *var, LLVMValueRef condition, LLVMValueRef x,
+                           LLVMValueRef y) {
+    bool is_single = var->type == IR_REAL && g->c->model->precision == MC_SINGLE;
+    if (g->gpu && is_single)
+        return ptx_instruction(g, g->real, "selp.f32 $0, $1, $2, $3;", "=f,f,f,b", VALUES(x, y, condition));
+    if (!g->gpu || var->type != IR_INT || !ir_fits_32_bits(var->range))
+        return LLVMBuildSelect(g->b, condition, x, y, "");
+    return widen(g,
+                 ptx_instruction(g, g->i32, "selp.b32 $0, $1, $2, $3;", "=r,r,r,b",
+                                 VALUES(convert(g, x, g->i32), convert(g, y, g->i32), condition)),
+                 var->range);
+}
+
+/* What the variable holds just before `set`, if an earlier node of the block says so. */
+static const ir_node *held_before(const ir_block *block, const ir_node *set) {
+    const ir_node *held = NULL;
+    for (const ir_node *node = block->first; node != set; node = node->next)
+        if (node->var == set->var) held = node->op == IR_SET ? node->arg[0] : node;
+    return held;
+}
+
+static bool stands_in(const ir_block *block, const ir_node *wanted) {
+    for (const ir_node *node = block->first; node; node = node->next)
+        if (node == wanted) return true;
+    return false;
+}
+
+static void emit_set(codegen *g, const ir_block *block, const ir_node *set, LLVMValueRef predicate) {
+    const ir_node *value = set->arg[0], *given = value;
+    if (value->op == IR_SELECT && value->arg[2] == held_before(block, set)) {
+        predicate = LLVMBuildAnd(g->b, predicate, value_of(g, value->arg[0]), "");
+        given = value->arg[1];
+    }
+    LLVMValueRef now = choose(g, set->var, predicate, value_of(g, given), read_var(g, set->var, NULL));
+    write_var(g, set->var, NULL, now);
+    /* The two are equal wherever the branch is taken, and the first then needs no register of its own. */
+    if (stands_in(block, value)) code_of(g, value)->value = now;
+}
+
+void emit_predicated(codegen *g, const ir_node *branch) {
+    LLVMValueRef predicate = value_of(g, branch->arg[0]);
+    for (const ir_node *node = branch->body[0].first; node; node = node->next)
+        if (node->op == IR_SET) emit_set(g, &branch->body[0], node, predicate);
+        else emit_nodes(g, node, node->next);
+}

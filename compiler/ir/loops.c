@@ -1,0 +1,63 @@
+#include "ir/loops.h"
+#include "ir/map.h"
+
+#include <string.h>
+
+enum { QUOTIENT_COST = 8, CALL_COST = 20, LOOP_COST = 50 };
+
+typedef struct {
+    const ir_node *loop;
+    ir_map inside;
+    loop_traits traits;
+} survey;
+
+const char *ir_moderate_form(const ir_node *node) {
+    if (node->op != IR_MATH) return NULL;
+    if (strcmp(node->name, "mc_sin_f32") == 0) return "mc_sin_moderate_f32";
+    return strcmp(node->name, "mc_cos_f32") == 0 ? "mc_cos_moderate_f32" : NULL;
+}
+
+static int cost_of(const ir_node *node) {
+    if (ir_is_loop(node)) return LOOP_COST;
+    if (node->op == IR_MATH || node->op == IR_CALL || node->op == IR_EFFECT) return CALL_COST;
+    if (node->op == IR_DIV || node->op == IR_MOD || node->op == IR_SQRT) return QUOTIENT_COST;
+    return node->op != IR_GET && node->op != IR_SET && node->op != IR_NEG && node->op != IR_ABS && node->op != IR_NOT;
+}
+
+static bool lasts(survey *s, const ir_node *node) {
+    if (node->op == IR_EXIT) return !*(bool *)ir_note(&s->inside, node->target->id);
+    if (node->op == IR_SET) return node->var->length > 0;
+    return node->op == IR_STORE || node->op == IR_COPY || node->op == IR_EFFECT;
+}
+
+static bool is_total(const survey *s, const ir_node *node) {
+    if (node->op == IR_LOAD) return node->arg[0] == s->loop && ir_is_constant(node->arg[1], 0);
+    if (node->var) return !node->var->length;
+    return !ir_is_loop(node) && ir_nature_of(node) != IR_PURE;
+}
+
+static void note_node(ir_node *node, void *data) {
+    survey *s = data;
+    *(bool *)ir_note(&s->inside, node->id) = true;
+    s->traits.cost += cost_of(node);
+    s->traits.has_loops |= ir_is_loop(node);
+    s->traits.has_checks |= node->op == IR_CHECK;
+    s->traits.has_rare_paths |=
+        node->op == IR_SQRT || (node->op == IR_DIV && node->type == IR_REAL) || ir_moderate_form(node);
+    s->traits.can_be_undone &= !lasts(s, node);
+    s->traits.is_total &= is_total(s, node);
+}
+
+loop_traits ir_traits_of(compilation *c, const ir_node *loop) {
+    survey s = {loop, IR_MAP(c->arena, bool), {.can_be_undone = true, .is_total = true}};
+    ir_walk(&loop->body[0], note_node, &s);
+    return s.traits;
+}
+
+const ir_node *ir_self_test(const ir_node *loop) {
+    for (const ir_node *node = loop->body[0].first; node; node = node->next) {
+        if (node->op != IR_EQ || node->arg[0] != loop) continue;
+        if (loop->op == IR_NEAR ? node->target == loop : node->arg[1]->op == IR_ITEM) return node;
+    }
+    return NULL;
+}

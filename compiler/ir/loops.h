@@ -1,0 +1,23 @@
+/* What the body of a loop over agents is like, for choosing how to run it. */
+#ifndef MC_IR_LOOPS_H
+#define MC_IR_LOOPS_H
+
+#include "ir/ir.h"
+
+typedef struct {
+    int cost; /* of a turn, in about as many instructions */
+    bool has_loops, has_checks;
+    bool has_rare_paths; /* roots, quotients or sines of reals, which branch for unusual operands */
+    bool can_be_undone;  /* it changes nothing but plain variables, and only a failure leaves it early */
+    bool is_total;       /* it is safe to go on after one of its checks has failed */
+} loop_traits;
+
+loop_traits ir_traits_of(compilation *c, const ir_node *loop);
+
+/* The IR_EQ that tells the member from one agent that the loop leaves out, or NULL. */
+const ir_node *ir_self_test(const ir_node *loop);
+
+/* For an IR_MATH: the function that gives its bits without a branch, for angles of a moderate size; or NULL. */
+const char *ir_moderate_form(const ir_node *node);
+
+#endif

@@ -1,0 +1,80 @@
+/* Saves launches by giving small jobs to a kernel that runs anyway. */
+#include "kernels/state.h"
+#include "plan/scheduler.h"
+
+static bool disturbs(const planner *p, const phase *ph, int population) {
+    if (!ph) return false;
+    for (int i = 0; i < ph->totals.count; i++)
+        if (disturbs(p, ph->totals.items[i], population)) return true;
+    return ph->uses[population].fields[0].written || births_in(p, ph, population) || kills(p, ph, population);
+}
+
+/* Whether a sort made after this rule is sure to be used, in this step or the next. */
+static bool is_sorted_next(const planner *p, int rule, int population) {
+    for (int i = 1; i <= p->rules.count; i++) {
+        const planned_rule *next = &p->rules.items[(rule + i) % p->rules.count];
+        if (!next->gate && next->parts[PART_BODY]->uses[population].near) return true;
+        for (int part = PART_BODY; part <= PART_WINNERS; part++)
+            if (disturbs(p, next->parts[part], population)) return false;
+    }
+    return false;
+}
+
+/* Whether the rule is one kernel that runs once a step, and nothing else changes its agents until it has ended. */
+static bool is_simple(const planner *p, const planned_rule *rule) {
+    const phase *ph = rule->parts[PART_BODY];
+    return !rule->gate && !rule->parts[PART_WINNERS] && !rule->described->until_stable && !ph->rehearsal &&
+           !ph->totals.count && !kills(p, ph, ph->population);
+}
+
+/* What every agent that does not fail stores in that coordinate, or NULL. */
+static ir_node *new_coordinate(const ir_kernel *kernel, int population, int offset) {
+    for (const ir_node *node = kernel->body.first; node; node = node->next)
+        if (node->op == IR_STORE && node->arg[0]->op == IR_ITEM && node->place->population == population &&
+            node->place->field == 0 && node->place->offset == offset)
+            return node->arg[2];
+    return NULL;
+}
+
+static bool count_new_cells(planner *p, const phase *ph) {
+    ir_kernel *kernel = p->kernels.items[ph->kernel];
+    ir_builder b = {.c = p->c, .block = &kernel->body, .where = kernel->where};
+    ir_node *at[MC_MAX_AXES];
+    for (int axis = 0; axis < MC_MAX_AXES; axis++) {
+        int offset = p->fields[ph->population][0].offset + axis * mc_real_bytes(p->model->precision);
+        bool exists = axis < p->populations[ph->population].space.axes;
+        if (!(at[axis] = exists ? new_coordinate(kernel, ph->population, offset) : ir_real(&b, 0))) return false;
+    }
+    add_cell_count(p, &b, ph->population, at);
+    return true;
+}
+
+void fuse_cell_counts(planner *p) {
+    for (int i = 0; i < p->rules.count; i++) {
+        phase *ph = p->rules.items[i].parts[PART_BODY];
+        bool moves = p->plans[ph->population].sorted && ph->uses[ph->population].fields[0].written;
+        if (moves && is_simple(p, &p->rules.items[i]) && is_sorted_next(p, i, ph->population))
+            ph->counts_cells = count_new_cells(p, ph);
+    }
+}
+
+static void note_control(ir_node *node, void *found) {
+    *(bool *)found |= node->op == IR_CHECK || (node->place && node->place->buffer == MC_BUFFER_CONTROL);
+    for (int i = 0; i < node->arg_count; i++)
+        *(bool *)found |= node->arg[i]->place && node->arg[i]->place->buffer == MC_BUFFER_CONTROL;
+}
+
+/* A kernel that cannot fail and does not look at the step's number may as well count it. */
+void add_end_of_step(scheduler *s) {
+    int last = s->ops.count - 1;
+    while (last >= s->repeat_end && s->ops.items[last].kind == MC_SWAP) last--;
+    ir_kernel *kernel = last >= s->repeat_end ? s->p->kernels.items[s->ops.items[last].first] : NULL;
+    bool uses_control = !kernel || kernel->form != IR_PER_ITEM;
+    if (kernel) ir_walk(&kernel->body, note_control, &uses_control);
+    if (uses_control) {
+        add_control(s, &(ir_builder){0}, "end_step", IR_VOID, NULL);
+    } else {
+        kernel->can_end_step = true;
+        s->ops.items[last].second = true;
+    }
+}
