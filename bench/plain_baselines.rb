@@ -9,8 +9,9 @@ class PlainBaselines
   SOURCES = File.expand_path("plain", __dir__)
   SHARED = %w[harness.c cell_list.c].map { File.join(SOURCES, _1) }.freeze
   # Without -fno-trapping-math, which changes no result, GCC will not vectorise a choice between two floats.
-  FLAGS = %w[-std=c11 -D_GNU_SOURCE -O3 -march=native -fopenmp -fno-math-errno -fno-trapping-math
-             -ffp-contract=fast].freeze
+  # By default it also fills only half of an AVX-512 register.
+  FLAGS = [*%w[-std=c11 -D_GNU_SOURCE -O3 -march=native -fopenmp -fno-math-errno -fno-trapping-math -ffp-contract=fast],
+           *("-mprefer-vector-width=512" if RUBY_PLATFORM.start_with?("x86_64"))].freeze
 
   def initialize(folder, threads)
     @folder = folder
