@@ -71,10 +71,14 @@ static LLVMValueRef open_window(const search *s, LLVMValueRef leader) {
         LLVMValueRef reach = LLVMBuildFAdd(g->b, radius, LLVMBuildFSub(g->b, high, low, ""), "");
         LLVMValueRef margin = real(g, g->c->model->precision == MC_SINGLE ? 0x1p-21 : 0x1p-50);
         margin = LLVMBuildFMul(g->b, LLVMBuildFAdd(g->b, reach, magnitude(g, middle), ""), margin, "");
-        LLVMValueRef on_axis = call_library(g, ir_for_precision(g->c, "mc_window_open"),
-                                            VALUES(s->window, census_of(g, s->near->population), int32(g, axis), middle,
-                                                   LLVMBuildFAdd(g->b, reach, margin, ""),
-                                                   real(g, s->space->size[axis]), int32(g, s->space->wrap[axis])));
+        LLVMValueRef size = real(g, s->space->size[axis]);
+        reach = LLVMBuildFAdd(g->b, reach, margin, "");
+        call_library(g, ir_for_precision(g->c, "mc_window_open"),
+                     VALUES(middle, reach, size, s->window, census_of(g, s->near->population), int32(g, axis),
+                            int32(g, s->space->wrap[axis])));
+        if (!s->space->wrap[axis]) continue;
+        LLVMValueRef on_axis =
+            call_library(g, ir_for_precision(g->c, "mc_window_crosses"), VALUES(middle, reach, size));
         crosses = LLVMBuildOr(g->b, crosses, on_axis, "");
     }
     return crosses;
