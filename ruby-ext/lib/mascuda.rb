@@ -72,7 +72,8 @@ module MasCUDA
   autoload :Cache, File.join(__dir__.to_s, "mascuda/cache")
   autoload :Interpreter, File.join(__dir__.to_s, "mascuda/interpreter")
   autoload :NativeEngine, File.join(__dir__.to_s, "mascuda/native_engine")
-  private_constant :Cache, :Interpreter, :NativeEngine
+  autoload :Tuning, File.join(__dir__.to_s, "mascuda/tuning")
+  private_constant :Cache, :Interpreter, :NativeEngine, :Tuning
 
   # Runs the block's declarations and checks them.
   def self.model(&block) = Model.new(DSL::ModelBuilder.new(Place.of_caller).build(block))

@@ -149,6 +149,9 @@ module MasCUDA
     # The key of a stream's draws.
     def self.key(seed, stream) = (seed + stream) % (1 << 64)
 
+    # A count, rounded up to a power of four, so that like sizes share a program.
+    def self.size_class(count) = 1 << [((count - 1).bit_length + 1) / 2 * 2, 30].min
+
     # `setups` and `rules` are in the order in which they run.
     attr_reader :options, :params, :populations, :setups, :rules, :metrics, :stops
 
@@ -180,8 +183,7 @@ module MasCUDA
     # At least 1, or nil to record nothing.
     def record_every = options.fetch(:record_every)
 
-    # Each population's count, rounded up to a power of four, so that like sizes share a program.
-    def expected_counts = populations.map { [4**(((_1.count - 1).bit_length + 1) / 2), 2**30].min }
+    def expected_counts = populations.map { Blueprint.size_class(_1.count) }
 
     # What Native.compile takes. Raises CompileError if a block's text cannot be had.
     def description = @description ||= Description.new(self).to_h

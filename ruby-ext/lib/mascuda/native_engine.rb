@@ -28,16 +28,21 @@ module MasCUDA
 
     # :cuda or :cpu.
     attr_reader :backend
+    attr_reader :rig, :workshop
 
     def initialize(blueprint)
-      arch = gpu_arch(blueprint)
-      @backend = arch ? :cuda : :cpu
-      program = NativeEngine.program(blueprint.description, backend, arch, blueprint.expected_counts)
-      @sim = Native::Sim.open(program, options(blueprint))
+      gpu = choose_gpu(blueprint)
+      @backend = gpu ? :cuda : :cpu
+      @workshop = Tuning::Workshop.new(blueprint, gpu)
+      automatic = Tuning.automatic?
+      code, seconds = open_tuned(blueprint, automatic) || open_with(blueprint, Tuning::Choices.new(blueprint.expected_counts))
       set_up
+      @rig = Tuning::Rig.new(@sim, code.program, blueprint.populations.size)
+      budget = Tuning::Budget.new(seconds, may_stop: blueprint.stops.any?)
+      @pilot = Tuning::Pilot.new(rig, workshop, budget, code, automatic:)
     end
 
-    def run(count) = @sim.run(count)
+    def run(count) = @pilot.run(count)
     def steps = @sim.steps
     def stopped? = @sim.stopped?
     def set_param(param, value) = @sim.set_param(param, value)
@@ -56,16 +61,16 @@ module MasCUDA
     def digest = @sim.digest
     def close = @sim.close
 
-    def start_profile = @sim.timing = true
-    def profile = @sim.take_times
+    def start_profile = @pilot.start_profile
+    def profile = @pilot.profile
 
     private
 
     # Nil for the CPU. That leaves the driver unloaded, so that a forked child can still use a GPU.
-    def gpu_arch(blueprint)
+    def choose_gpu(blueprint)
       return if blueprint.backend == :cpu
 
-      Native.choose_gpu(blueprint.device).fetch(:arch)
+      Native.choose_gpu(blueprint.device)
     rescue DeviceError
       raise if blueprint.backend == :cuda || mistaken_device?(blueprint.device)
     end
@@ -75,6 +80,23 @@ module MasCUDA
       device >= Native.gpus.fetch(:devices).size
     rescue DeviceError
       false
+    end
+
+    # Choices that were made for another driver, say, may not serve any more.
+    def open_tuned(blueprint, automatic)
+      choices = (workshop.recall(blueprint.expected_counts) if automatic)
+      open_with(blueprint, choices) if choices
+    rescue CompileError, DeviceError
+      nil
+    end
+
+    # Returns the code, and the seconds that it took to compile.
+    def open_with(blueprint, choices)
+      started = Tuning.now
+      program = workshop.program(choices)
+      seconds = Tuning.now - started
+      @sim = Native::Sim.open(program, options(blueprint))
+      [Tuning::Code.new(choices, program), seconds]
     end
 
     def options(blueprint)

@@ -45,7 +45,7 @@ module MasCUDA
       def start_simulation(model, settings)
         return model.new(settings.merge(record_every: nil)) unless @profile
 
-        refuse_ruby(model, settings, "no profile")
+        compiled_blueprint(model, settings, "no profile")
         model.new(settings).tap { |simulation| with_engine(simulation, &:start_profile) }
       end
 

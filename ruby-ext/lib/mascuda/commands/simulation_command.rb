@@ -31,9 +31,10 @@ module MasCUDA
         raise UsageError, "--steps takes a whole number from #{least} to #{Limits::STEPS.end}, not #{word}"
       end
 
-      # Says so before the model is set up, which takes long on :ruby.
-      def refuse_ruby(model, settings, lack)
-        return unless model.__send__(:blueprint, settings).backend == :ruby
+      # Refuses :ruby before the model is set up, which takes long there.
+      def compiled_blueprint(model, settings, lack)
+        blueprint = model.__send__(:blueprint, settings)
+        return blueprint unless blueprint.backend == :ruby
 
         raise UsageError, "the :ruby backend has #{lack}; use --backend cpu or --backend cuda"
       end

@@ -1,0 +1,29 @@
+# frozen_string_literal: true
+
+module MasCUDA
+  # Finds the quickest of the programs that a model can be compiled to. They all give the same bits, so a simulation
+  # changes from one to another between steps, and the steps that time them are its own.
+  module Tuning
+    autoload :Search, File.join(__dir__.to_s, "tuning/search")
+    autoload :Workout, File.join(__dir__.to_s, "tuning/workout")
+
+    def self.now = Process.clock_gettime(Process::CLOCK_MONOTONIC)
+
+    # Whether simulations tune themselves, and use what earlier ones have found.
+    def self.automatic?
+      word = ENV.fetch("MASCUDA_TUNE", "")
+      return word != "0" if ["", "0", "1"].include?(word)
+
+      Place.nowhere.refuse("MASCUDA_TUNE cannot be #{Wording.show(word)}", hint: "give 0 to turn tuning off, or 1")
+    end
+  end
+
+  private_constant :Tuning
+end
+
+require_relative "tuning/budget"
+require_relative "tuning/choices"
+require_relative "tuning/code"
+require_relative "tuning/pilot"
+require_relative "tuning/rig"
+require_relative "tuning/workshop"

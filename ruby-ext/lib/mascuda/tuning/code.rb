@@ -1,0 +1,42 @@
+# frozen_string_literal: true
+
+module MasCUDA
+  module Tuning
+    # One of a program's knobs. `kernel` is nil for a knob of the whole step.
+    class Knob
+      attr_reader :kernel, :name, :value, :values
+
+      def initialize(kernel, name, value, values)
+        @kernel = kernel
+        @name = name
+        @value = value
+        @values = values.uniq
+      end
+
+      def key = kernel ? "#{kernel}.#{name}" : name
+
+      def others = values - [value]
+    end
+
+    # A program, and the choices that it was compiled from.
+    class Code
+      # Nil if it does not compile, or the device refuses it.
+      def self.load(choices, workshop, rig)
+        program = workshop.variant(choices)
+        new(choices, program) if program && rig.accept?(program)
+      end
+
+      attr_reader :choices, :program
+
+      def initialize(choices, program)
+        @choices = choices
+        @program = program
+      end
+
+      def knobs = @knobs ||= program.knobs.map { |kernel, name, value, values| Knob.new(kernel, name, value, values) }
+
+      # What this program has made of another's knob; nil if it has no such knob.
+      def value_of(knob) = knobs.find { |own| own.key == knob.key }&.value
+    end
+  end
+end

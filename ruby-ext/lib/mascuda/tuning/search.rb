@@ -1,0 +1,88 @@
+# frozen_string_literal: true
+
+require_relative "round"
+
+module MasCUDA
+  module Tuning
+    # Goes through a program's knobs, one name a round, and knows nothing of what they mean. It works in small pieces,
+    # so that it can stop after any step and go on in a later call, on any thread.
+    class Search
+      # Of a step's time. A kernel below it is left alone.
+      LEAST_SHARE = 0.02
+      SURVEY_CYCLES = 3
+
+      # `findings` has the seconds for each value of each knob that was tried, by the knob's key.
+      attr_reader :best, :findings
+
+      # The block is given the choices after each round.
+      def initialize(rig, workshop, code, &after_round)
+        @rig = rig
+        @workshop = workshop
+        @best = code
+        @after_round = after_round
+        @findings = {}
+        @retried = []
+        @survey = nil
+        @round = nil
+        @done = open_knobs.empty?
+      end
+
+      def done? = @done
+
+      # How many programs the next piece commits it to, at most: those of a whole round, if it begins one.
+      def compiles_to_begin = @survey || @round ? 0 : open_knobs.map { |knob| knob.values.size }.max.to_i
+
+      # Compiles one program, or makes at most `most` steps.
+      def advance(most)
+        round = @round or return survey(most)
+        round.done? ? conclude(round) : round.advance(most)
+      end
+
+      private
+
+      def open_knobs
+        best.knobs.reject { |knob| knob.others.empty? || best.choices.tried.include?(knob.key) || @workshop.pinned?(knob) }
+      end
+
+      # Every round begins with one, as a knob that was turned may have changed which kernels matter.
+      def survey(most)
+        survey = (@survey ||= Comparison.new(@rig, @workshop, [best.program], timed: true, cycles: SURVEY_CYCLES))
+        return survey.advance(most) unless survey.done?
+
+        @survey = nil
+        knobs = weightiest(survey.times)
+        knobs ? @round = Round.new(@rig, @workshop, best, knobs) : finish
+      end
+
+      def weightiest(times)
+        whole = times.values.sum(0.0)
+        weights = times.select { |_, seconds| seconds.positive? && seconds >= LEAST_SHARE * whole }.merge(nil => 2 * whole)
+        groups = open_knobs.select { |knob| weights.key?(knob.kernel) }.group_by { |knob| [knob.name, knob.kernel.nil?] }
+        groups.values.max_by { |knobs| knobs.sum(0.0) { |knob| weights.fetch(knob.kernel) } }
+      end
+
+      def conclude(round)
+        @round = nil
+        round.knobs.each { |knob| findings[knob.key] = round.times(knob) }
+        winner = round.winner
+        outdated = outdated_by(winner, round) - @retried
+        @retried += outdated
+        tried = (best.choices.tried - outdated) | round.knobs.map(&:key)
+        @best = Code.new(winner.choices.having_tried(tried), winner.program)
+        @after_round.call(best.choices)
+        open_knobs.empty? ? finish : @rig.settle(best.program)
+      end
+
+      # A kernel's best value for one knob may depend on another, so those that were tried before get a second try.
+      def outdated_by(winner, round)
+        changed = round.knobs.reject { |knob| winner.value_of(knob) == knob.value }.filter_map(&:kernel)
+        winner.knobs.select { |knob| changed.any?(knob.kernel) }.map(&:key) & best.choices.tried
+      end
+
+      def finish
+        @done = true
+        @rig.settle(best.program)
+      end
+    end
+  end
+end

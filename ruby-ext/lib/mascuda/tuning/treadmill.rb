@@ -1,0 +1,69 @@
+# frozen_string_literal: true
+
+module MasCUDA
+  module Tuning
+    # Stands in for a Rig, and never runs out of steps. It starts the model again when `stop_when` holds, the agents
+    # have died out or come to another size, or `life` steps are made.
+    class Treadmill
+      WARM_UP_SECONDS = 0.1
+      WARM_UP_CALLS = 50
+
+      # `sizes` are the populations' size classes after setup.
+      attr_reader :engine, :sizes, :restarts, :pace
+
+      def initialize(blueprint, life)
+        @blueprint = blueprint
+        @life = life
+        @engine = NativeEngine.new(blueprint)
+        @first_counts = rig.counts
+        @sizes = rig.sizes
+        @restarts = 0
+        @pace = 0.0
+      end
+
+      # Learns the pace. A program's first step may be much slower than the rest.
+      def warm_up(program)
+        measure(program, 1, timed: false)
+        steps = 0
+        seconds = 0.0
+        WARM_UP_CALLS.times do
+          made, times = measure(program, steps + 1, timed: false)
+          @pace = (seconds += times.fetch(nil)) / (steps += made)
+          break if seconds >= WARM_UP_SECONDS
+        end
+      end
+
+      # Counts that change are looked at often, so that a boom is seen before it fills the memory.
+      def measure(program, count, timed:)
+        restart if over?
+        until_look = rig.counts == @first_counts ? rig.steps * 8 : rig.steps / 4
+        rig.measure(program, count.clamp(1, until_look + 1).clamp(1, @life - rig.steps), timed:)
+      end
+
+      def purposes(program)
+        restart if over?
+        rig.purposes(program)
+      end
+
+      def accept?(program) = rig.accept?(program)
+      def settle(program) = rig.settle(program)
+      def close = engine.close
+
+      private
+
+      def rig = engine.rig
+
+      def over? = rig.stopped? || rig.steps >= @life || died_out? || !Choices.new(sizes).suit?(rig.sizes)
+
+      def died_out? = agents_in(rig.counts).zero? && agents_in(@first_counts).positive?
+
+      def agents_in(counts) = @blueprint.populations.sum { _1.kind == :agents ? counts.fetch(_1.index) : 0 }
+
+      def restart
+        close
+        @engine = NativeEngine.new(@blueprint)
+        @restarts += 1
+      end
+    end
+  end
+end

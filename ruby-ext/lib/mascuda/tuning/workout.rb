@@ -1,0 +1,69 @@
+# frozen_string_literal: true
+
+require_relative "search"
+require_relative "treadmill"
+
+module MasCUDA
+  module Tuning
+    # Tunes a model now, from the compiler's own choices, in simulations that serve nothing else.
+    class Workout
+      # `before` and `after` are the seconds of a step. `findings` are those of the Search.
+      attr_reader :untuned, :tuned, :findings, :before, :after
+
+      def initialize(blueprint, life:)
+        @blueprint = blueprint
+        @treadmill = Treadmill.new(blueprint, life)
+        @workshop = @treadmill.engine.workshop
+        @findings = {}
+        @complete = false
+        @before = @after = 0.0
+      end
+
+      def backend = @treadmill.engine.backend
+      def device = @workshop.device
+      def restarts = @treadmill.restarts
+      def close = @treadmill.close
+
+      # Whether the search came to its end in time.
+      def complete? = @complete
+
+      # Searches for about that long at most.
+      def perform(seconds)
+        deadline = Tuning.now + seconds
+        @untuned = first_code
+        @treadmill.warm_up(untuned.program)
+        search = Search.new(@treadmill, @workshop, untuned) { nil }
+        search.advance(Limits::STEPS.end) until search.done? || Tuning.now >= deadline
+        @complete = search.done?
+        @findings = search.findings
+        @tuned = judge(search.best)
+      end
+
+      # Whether the choices were kept: for simulations that start as this one does, and those that come to its size.
+      def remember
+        [@blueprint.expected_counts, tuned.choices.counts].uniq.all? { @workshop.remember(tuned.choices, _1) }
+      end
+
+      # What each kernel of a step serves, by its name.
+      def purposes = @treadmill.purposes(tuned.program)
+
+      private
+
+      # Setup may make far more agents, or links, than were declared.
+      def first_code
+        declared = Choices.new(@blueprint.expected_counts)
+        choices = declared.suit?(@treadmill.sizes) ? declared : Choices.new(@treadmill.sizes)
+        Code.new(choices, @workshop.program(choices))
+      end
+
+      def judge(best)
+        final = Comparison.new(@treadmill, @workshop, [untuned.program, best.program].uniq, timed: false)
+        final.advance(Limits::STEPS.end) until final.done?
+        ratio = final.ratio(1, nil) || 1.0
+        @before = final.times.fetch(nil)
+        @after = before * [ratio, 1.0].min
+        ratio <= 1 ? best : Code.new(untuned.choices.having_tried(best.choices.tried), untuned.program)
+      end
+    end
+  end
+end

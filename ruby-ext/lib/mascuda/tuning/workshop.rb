@@ -1,0 +1,56 @@
+# frozen_string_literal: true
+
+module MasCUDA
+  module Tuning
+    # Makes a blueprint's programs for one device, and remembers which was best.
+    class Workshop
+      # `gpu` is nil for the CPU.
+      def initialize(blueprint, gpu)
+        @blueprint = blueprint
+        @gpu = gpu
+        @explicit = ENV.fetch("MASCUDA_KNOBS", nil)
+        @pinned = @explicit.to_s.b.scan(/[^\s,=]+(?==)/).flatten
+      end
+
+      def program(choices)
+        knobs = choices.values.empty? ? @explicit : [*choices.settings, @explicit.to_s.b].join(" ")
+        gpu = @gpu
+        NativeEngine.program(@blueprint.description, gpu ? :cuda : :cpu, gpu && gpu[:arch], choices.counts, knobs)
+      end
+
+      # Nil if it does not compile. The compiler cannot be interrupted, but the wait for its thread can.
+      def variant(choices)
+        Thread.new do
+          Thread.current.report_on_exception = false
+          program(choices)
+        rescue CompileError, NoMemoryError
+          nil
+        end.value
+      rescue ThreadError
+        nil
+      end
+
+      # Whether MASCUDA_KNOBS sets the knob.
+      def pinned?(knob) = @pinned.include?(knob.name) || @pinned.include?(knob.key)
+
+      # The choices that were remembered for populations of these size classes, or nil.
+      def recall(counts) = Cache.read(:tuning, key(counts))&.then { |text| Choices.parse(text, counts.size) }
+
+      # Whether they were kept.
+      def remember(choices, counts = choices.counts) = Cache.write(:tuning, key(counts), choices.to_s)
+
+      # The steps after which the rules and rows that are not due in every step fall alike, as far as `most` allows.
+      def period(most)
+        periods = [*@blueprint.rules.map(&:every), @blueprint.record_every || 1].sort
+        periods.inject(1) { |common, every| common.lcm(every) <= most ? common.lcm(every) : common }
+      end
+
+      def device = @gpu&.fetch(:name) || "#{@blueprint.threads} CPU thread#{"s" if @blueprint.threads > 1}"
+
+      private
+
+      # The cache adds this build and the kind of processor.
+      def key(counts) = Marshal.dump([@blueprint.description, device.b, counts, @explicit.to_s.b])
+    end
+  end
+end
