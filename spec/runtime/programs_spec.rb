@@ -40,7 +40,7 @@ RSpec.describe "A simulation's program", :toolchain do
   end
 
   [nil, "cuGraphCreate 2", "cuGraphInstantiateWithFlags 2"].each do |failure|
-    it "gets each kernel's time from the GPU's clock, less what reading it takes#{" when #{failure} fails" if failure}" do
+    it "times kernels by the GPU's clock, less what reading it takes#{" when #{failure} fails" if failure}" do
       code = <<~RUBY
         sim = native(engine(dots: 640, record_every: 2, stop_at: 6))
         sim.timing = true

@@ -65,9 +65,10 @@ module MasCUDA
       def run_facts(simulation, workload, seconds, interrupted)
         ending = (" (interrupted)" if interrupted) || (" (stop_when held)" if simulation.stopped?)
         speed = (workload.agent_steps / seconds).round
+        time = "#{seconds.round(3)} s in all#{", profiled" if @profile}"
         [["backend", simulation.backend], ["seed", simulation.seed], *size_facts(workload),
          ["steps", "#{grouped(simulation.steps)}#{ending}"],
-         ["speed", "#{grouped(speed)} agent-steps per second (#{seconds.round(3)} s in all#{", profiled" if @profile})"]]
+         ["speed", "#{grouped(speed)} agent-steps per second (#{time})"]]
       end
 
       def size_facts(workload)

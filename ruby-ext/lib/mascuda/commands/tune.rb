@@ -51,8 +51,9 @@ module MasCUDA
       def knob_rows(workout)
         purposes = workout.purposes
         workout.tuned.knobs.select { |knob| workout.findings.key?(knob.key) }.map do |knob|
-          [knob.kernel || "whole step", purposes[knob.kernel].to_s, knob.name, (workout.untuned.value_of(knob) || "-").to_s,
-           knob.value.to_s, times_of(knob, workout.findings.fetch(knob.key))]
+          values = [workout.untuned.value_of(knob) || "-", knob.value].map(&:to_s)
+          [knob.kernel || "whole step", purposes[knob.kernel].to_s, knob.name, *values,
+           times_of(knob, workout.findings.fetch(knob.key))]
         end
       end
 
@@ -64,7 +65,8 @@ module MasCUDA
         return "#{tried} tried, and then the time was up; --seconds gives more" unless workout.complete?
         return "nothing to tune: no knob is free that matters to a step" if tried.zero?
 
-        "#{tried} tried, #{workout.tuned.knobs.count { (workout.untuned.value_of(_1) || _1.value) != _1.value }} changed"
+        changed = workout.tuned.knobs.count { |knob| workout.changed?(knob) }
+        "#{tried} tried, #{changed} changed"
       end
 
       def fate(kept)

@@ -11,7 +11,10 @@ module MasCUDA
     class Choices
       VERSION = 1
       KEY = /\w+(?:\.\w+)?/
-      TEXT = /\Aversion=#{VERSION}\ncounts=((?:\d{1,10},?)*)\ntried=((?:#{KEY}(?:,#{KEY})*)?)\n((?:#{KEY}=-?\d{1,10}\n)*)\z/
+      TEXT = /\Aversion=#{VERSION}\n
+              counts=((?:\d{1,10}(?:,\d{1,10})*)?)\n
+              tried=((?:#{KEY}(?:,#{KEY})*)?)\n
+              ((?:#{KEY}=-?\d{1,10}\n)*)\z/x
       # Code is stale once a population has left its size class by this factor, unless it is small either way.
       FAR = 16
       SMALL = 256
@@ -49,7 +52,9 @@ module MasCUDA
       # As MASCUDA_KNOBS has them, and sorted, so that equal choices share a program.
       def settings = values.map { |key, value| "#{key}=#{value}" }.sort
 
-      def to_s = ["version=#{VERSION}", "counts=#{counts.join(",")}", "tried=#{tried.join(",")}", *settings, ""].join("\n")
+      def to_s
+        ["version=#{VERSION}", "counts=#{counts.join(",")}", "tried=#{tried.join(",")}", *settings, ""].join("\n")
+      end
     end
   end
 end

@@ -14,7 +14,6 @@ module MasCUDA
         @budget = budget
         @code = code
         @automatic = automatic
-        @tunes = automatic
         @next_look = SLICES.begin
         @search = nil
         @profile = nil
@@ -22,18 +21,13 @@ module MasCUDA
 
       def run(count)
         first = @rig.steps
-        loop do
-          left = first + count - @rig.steps
-          (@budget.elapsed >= @next_look && improve(left)) || cruise(left)
-          break if @rig.steps - first >= count || (@rig.steps > first && @rig.stopped?)
-        end
+        last = first + count
+        advance(count)
+        advance(last - @rig.steps) until @rig.steps >= last || (@rig.steps > first && @rig.stopped?)
       end
 
       # From now on every kernel is timed, and nothing is tuned.
-      def start_profile
-        @tunes = false
-        @profile = []
-      end
+      def start_profile = @profile = []
 
       def profile = @profile&.concat(@rig.take_times) || []
 
@@ -43,47 +37,42 @@ module MasCUDA
 
       def slice = (@budget.elapsed / 4).clamp(SLICES)
 
-      def cruise(left) = @budget.earn(@rig.cruise(code.program, left, slice, timed: !@profile.nil?))
+      def advance(left)
+        return if left.positive? && @budget.elapsed >= @next_look && improved?(left)
 
-      # Does one piece of work if any is worth doing, and says whether it did. A failure only ends the attempts: if it
-      # has spoiled the simulation, the next step raises it again.
-      def improve(left)
+        @budget.earn(@rig.cruise(code.program, left, slice, timed: !@profile.nil?))
+      end
+
+      # Does one piece of work, if any is worth doing. A failure only ends the attempts: if it has spoiled the
+      # simulation, the next step raises it again.
+      def improved?(left)
         @rig.check
-        return true if refit(left) || tune(left)
-
-        @next_look = @budget.elapsed + slice
-        false
+        if !code.choices.suit?(@rig.sizes) && @budget.refit?(left, @rig.pace) then charging { refit(@rig.sizes) }
+        elsif worth_tuning?(left) then charging { search.advance(left) }
+        else @next_look = @budget.elapsed + slice
+        end
+        @budget.elapsed >= @next_look
       rescue DeviceError, DataError
         @next_look = Float::INFINITY
         false
       end
 
-      def refit(left)
-        sizes = @rig.sizes
-        return false if code.choices.suit?(sizes) || !@budget.refit?(left, @rig.pace)
-
+      # Failing all else, the old program stands for the new size, so that no compile is tried twice.
+      def refit(sizes)
         profile
-        charging { adopt([(@workshop.recall(sizes) if @automatic), Choices.new(sizes)].compact) }
-        true
-      end
-
-      # Failing all these, the old program stands for the new size, so that they are not tried again.
-      def adopt(wishes)
-        fitting = wishes.select { |choices| choices.suit?(@rig.sizes) }
-        made = fitting.lazy.filter_map { |choices| Code.load(choices, @workshop, @rig) }.first
-        @code = made || Code.new(wishes.fetch(-1), code.program)
+        known = (@workshop.recall(sizes) if @automatic)
+        usual = Choices.new(sizes)
+        made = (Code.load(known, @workshop, @rig) if known&.suit?(sizes)) || Code.load(usual, @workshop, @rig)
+        @code = made || Code.new(usual, code.program)
         @search = nil
         @rig.settle(@code.program)
       end
 
-      def tune(left)
-        return false unless @tunes && @budget.tune?(0, left, @rig.pace)
+      def search = @search ||= Search.new(@rig, @workshop, @code) { |choices| @workshop.remember(choices) }
 
-        search = (@search ||= Search.new(@rig, @workshop, @code) { |choices| @workshop.remember(choices) })
-        return false if search.done? || !@budget.tune?(search.compiles_to_begin, left, @rig.pace)
-
-        charging { search.advance(left) }
-        true
+      def worth_tuning?(left)
+        @automatic && !@profile && @budget.tune?(0, left, @rig.pace) && !search.done? &&
+          @budget.tune?(search.compiles_to_begin, left, @rig.pace)
       end
 
       def charging

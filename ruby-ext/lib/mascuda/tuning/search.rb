@@ -41,7 +41,9 @@ module MasCUDA
       private
 
       def open_knobs
-        best.knobs.reject { |knob| knob.others.empty? || best.choices.tried.include?(knob.key) || @workshop.pinned?(knob) }
+        best.knobs.reject do |knob|
+          knob.others.empty? || best.choices.tried.include?(knob.key) || @workshop.pinned?(knob)
+        end
       end
 
       # Every round begins with one, as a knob that was turned may have changed which kernels matter.
@@ -54,23 +56,28 @@ module MasCUDA
         knobs ? @round = Round.new(@rig, @workshop, best, knobs) : finish
       end
 
+      # The open knobs of the one name that bears on most of a step. Those of the whole step come first.
       def weightiest(times)
         whole = times.values.sum(0.0)
-        weights = times.select { |_, seconds| seconds.positive? && seconds >= LEAST_SHARE * whole }.merge(nil => 2 * whole)
-        groups = open_knobs.select { |knob| weights.key?(knob.kernel) }.group_by { |knob| [knob.name, knob.kernel.nil?] }
+        weights = times.select { |_, seconds| seconds.positive? && seconds >= LEAST_SHARE * whole }
+        weights[nil] = 2 * whole
+        groups = open_knobs.select { weights.key?(_1.kernel) }.group_by { [_1.name, _1.kernel.nil?] }
         groups.values.max_by { |knobs| knobs.sum(0.0) { |knob| weights.fetch(knob.kernel) } }
       end
 
       def conclude(round)
         @round = nil
         round.knobs.each { |knob| findings[knob.key] = round.times(knob) }
-        winner = round.winner
+        adopt(round.winner, round)
+        @after_round.call(best.choices)
+        open_knobs.empty? ? finish : @rig.settle(best.program)
+      end
+
+      def adopt(winner, round)
         outdated = outdated_by(winner, round) - @retried
         @retried += outdated
         tried = (best.choices.tried - outdated) | round.knobs.map(&:key)
         @best = Code.new(winner.choices.having_tried(tried), winner.program)
-        @after_round.call(best.choices)
-        open_knobs.empty? ? finish : @rig.settle(best.program)
       end
 
       # A kernel's best value for one knob may depend on another, so those that were tried before get a second try.

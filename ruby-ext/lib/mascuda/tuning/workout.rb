@@ -44,6 +44,9 @@ module MasCUDA
         [@blueprint.expected_counts, tuned.choices.counts].uniq.all? { @workshop.remember(tuned.choices, _1) }
       end
 
+      # Of the tuned program's knobs. One that the untuned program lacks counts if tuning has set it.
+      def changed?(knob) = tuned.choices.values.key?(knob.key) && untuned.value_of(knob) != knob.value
+
       # What each kernel of a step serves, by its name.
       def purposes = @treadmill.purposes(tuned.program)
 

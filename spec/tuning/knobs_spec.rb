@@ -1,0 +1,69 @@
+# frozen_string_literal: true
+
+# MASCUDA_KNOBS_EXAMPLES=all, or a list of examples, tries those at a small size and a large one.
+RSpec.describe "Knobs", :unsanitized do
+  include_context "with tuning"
+
+  letters = ->(count) { Array.new(count) { _1 * _1 % 7 % 4 } }
+  sizes = {
+    "boids" => [{ count: 301, width: 25.0 }, { count: 100_001, width: 450.0 }],
+    "life" => [{ side: 67, density: 0.4 }, { side: 1024, density: 0.4 }],
+    "traffic" => [{ count: 301, length: 1500 }, { count: 1_000_003, length: 5_000_000 }],
+    "nbody" => [{ count: 67 }, { count: 5003 }], "circles" => [{ count: 343 }, { count: 100_001 }],
+    "edges" => [{ width: 31, height: 20 }, { width: 1024, height: 777 }],
+    "evacuation" => [{}, { count: 3000, width: 90, depth: 60, door: 6 }],
+    "wolf_sheep" => [{}, { side: 400, initial_sheep: 30_000, initial_wolves: 5000 }],
+    "epidemic" => [{ count: 300 }, { count: 100_000 }], "city" => [{}, { blocks: 30 }],
+    "schelling" => [{ wanted: 0.5 }, { side: 400, count: 144_000, wanted: 0.5 }],
+    "highway" => [{}, { count: 100_000, length: 400_000 }],
+    "alignment" => [{}, { query: letters.call(700), subject: letters.call(333).reverse }]
+  }
+  named = ENV.fetch("MASCUDA_KNOBS_EXAMPLES", "").split(/[\s,]+/)
+  names = named == ["all"] ? sizes.keys : named
+  cases = if names.any?
+            names.flat_map { |name| sizes.fetch(name).map { [name, _1] } }
+          else
+            sizes.first(3).map do
+              [_1, _2.first]
+            end
+          end
+
+  # Every value of every knob, set in all kernels at once. A knob that comes with another's value is tried under the
+  # first such value. Yields the settings, and is given the program's knobs.
+  def each_setting(base, knobs, known = [], &)
+    fresh = knobs.group_by(&:name).except(*known)
+    known.concat(fresh.keys)
+    fresh.each do |name, group|
+      group.flat_map(&:others).uniq.each do |value|
+        setting = "#{base} #{name}=#{value}".strip
+        each_setting(setting, yield(setting), known, &)
+      end
+    end
+  end
+
+  def ending(sim) = [sim.steps, sim.digest, sim.metrics.to_h.inspect]
+
+  on_backends(COMPILED_BACKENDS) do
+    cases.each do |name, params|
+      it "change nothing in #{name} with #{params.to_s[0, 60]}, from the start or between steps" do
+        ENV["MASCUDA_CACHE_DIR"] = "off"
+        plain = start(BundledExamples[name], **params)
+        expected = Array.new(3) { ending(plain.run(3)) }
+        tried = []
+        each_setting("", code_of(plain).knobs) do |setting|
+          ENV["MASCUDA_KNOBS"] = setting
+          sim = start(BundledExamples[name], **params)
+          code = code_of(sim)
+          endings = [code, code_of(plain), code].map do
+            engine_of(sim).rig.measure(_1.program, 3, timed: false) && ending(sim)
+          end
+          expect(endings).to eq(expected), "#{setting} changes the result"
+          tried << code.knobs.map(&:value)
+          sim.close
+          code.knobs
+        end
+        expect(tried).not_to include(code_of(plain).knobs.map(&:value))
+      end
+    end
+  end
+end
