@@ -19,14 +19,8 @@ RSpec.describe "Knobs", :unsanitized do
     "alignment" => [{}, { query: letters.call(700), subject: letters.call(333).reverse }]
   }
   named = ENV.fetch("MASCUDA_KNOBS_EXAMPLES", "").split(/[\s,]+/)
-  names = named == ["all"] ? sizes.keys : named
-  cases = if names.any?
-            names.flat_map { |name| sizes.fetch(name).map { [name, _1] } }
-          else
-            sizes.first(3).map do
-              [_1, _2.first]
-            end
-          end
+  chosen = named == ["all"] ? sizes : named.to_h { [_1, sizes.fetch(_1)] }
+  chosen = sizes.first(3).to_h.transform_values { _1.first(1) } if named.empty?
 
   # Every value of every knob, set in all kernels at once. A knob that comes with another's value is tried under the
   # first such value. Yields the settings, and is given the program's knobs.
@@ -41,28 +35,33 @@ RSpec.describe "Knobs", :unsanitized do
     end
   end
 
-  def ending(sim) = [sim.steps, sim.digest, sim.metrics.to_h.inspect]
+  def ending(sim) = [sim.digest, sim.steps, sim.metrics.to_h.inspect]
+
+  def endings_with(sim, codes)
+    codes.map do |code|
+      engine_of(sim).rig.measure(code.program, 3, timed: false)
+      ending(sim)
+    end
+  end
 
   on_backends(COMPILED_BACKENDS) do
-    cases.each do |name, params|
+    chosen.flat_map { |name, list| [name].product(list) }.each do |name, params|
       it "change nothing in #{name} with #{params.to_s[0, 60]}, from the start or between steps" do
         ENV["MASCUDA_CACHE_DIR"] = "off"
         plain = start(BundledExamples[name], **params)
+        usual = code_of(plain)
         expected = Array.new(3) { ending(plain.run(3)) }
         tried = []
-        each_setting("", code_of(plain).knobs) do |setting|
+        each_setting("", usual.knobs) do |setting|
           ENV["MASCUDA_KNOBS"] = setting
           sim = start(BundledExamples[name], **params)
           code = code_of(sim)
-          endings = [code, code_of(plain), code].map do
-            engine_of(sim).rig.measure(_1.program, 3, timed: false) && ending(sim)
-          end
-          expect(endings).to eq(expected), "#{setting} changes the result"
+          expect(setting => endings_with(sim, [code, usual, code])).to eq(setting => expected)
           tried << code.knobs.map(&:value)
           sim.close
           code.knobs
         end
-        expect(tried).not_to include(code_of(plain).knobs.map(&:value))
+        expect(tried - [usual.knobs.map(&:value)]).not_to be_empty if usual.knobs.any?
       end
     end
   end

@@ -103,9 +103,7 @@ RSpec.describe "The search for the best knobs" do
     workshop.pins = ["c.size"]
     from = Pretend::Tuning::Choices.new([1], {}, ["d.size"])
     found = search(from:) do |values|
-      { "a" => 1.0, "b" => 0.01, "c" => 1.0, "d" => 1.0 }.to_h do
-        [_1, _2 / values["#{_1}.size"]]
-      end
+      { "a" => 1.0, "b" => 0.01, "c" => 1.0, "d" => 1.0 }.to_h { |name, time| [name, time / values["#{name}.size"]] }
     end
     expect(found.best.choices.values).to eq("a.size" => 2)
   end

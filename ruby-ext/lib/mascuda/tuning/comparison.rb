@@ -9,8 +9,9 @@ module MasCUDA
     #
     # A subject is what is timed: a kernel's name, or nil for whole steps.
     class Comparison
-      CYCLES = 9
-      # By chance alone, one rival in 50 loses no more cycles than this.
+      # Even, so that a steady drift drops out of the median.
+      CYCLES = 10
+      # By chance alone, one rival in 100 loses no more cycles than this.
       MOST_LOSSES = 1
       CLEAR_RATIO = 0.97
       LONGEST_PERIOD = 64
@@ -83,7 +84,7 @@ module MasCUDA
 
       def median(numbers)
         sorted = numbers.sort
-        (sorted.fetch(sorted.size / 2) + sorted.fetch((sorted.size - 1) / 2)) / 2 if sorted.any?
+        Math.sqrt(sorted.fetch(sorted.size / 2) * sorted.fetch((sorted.size - 1) / 2)) if sorted.any?
       end
     end
   end
