@@ -48,34 +48,33 @@ RSpec.describe "mascuda tune, and mascuda run --profile" do
         expect(shares).to eq(shares.sort.reverse).and have_attributes(sum: be_within(0.5).of(100))
       end
 
-      it "tunes a model that stops early and dies out, and remembers the choices" do
+      it "tunes a model that stops early, prints each value's time, and remembers the choices" do
         write_model(<<~RUBY)
-          agents :flies, count: 20_000 do
-            field age: :int
-            rule(:grow) { @age += rand(3) }
-            rule(:end, every: 50) { die }
-          end
+          agents(:ants, count: 9000) { field n: :int; rule(:add) { @n += step } }
           stop_when { step == 60 }
         RUBY
-        result = perform("tune", "--seconds", "1")
-        expect(facts(result.out)).to include("backend" => start_with(backend.to_s), "restarts" => /\A[1-9]/,
+        result = perform("tune")
+        expect(result.out).to match(/^rule_ants_add +rule :add of ants +\w+ +\d+ +\d+ +\d+: [\d.]+ [mu]s, \d+: /)
+        expect(facts(result.out)).to include("restarts" => /\A[1-9]/, "knobs" => /\A\d+ tried, \d+ changed/,
                                              "step" => /s before, .*s after/, "choices" => /remembered in .*cache/)
         expect(Dir[File.join(folder, "cache/tuning-*")].size).to eq(1)
       end
 
-      it "prints each value's time for the knobs that are free" do
-        write_model("agents(:ants, count: 9000) { field n: :int; rule(:add) { @n += rand(3) } }\n")
-        env["MASCUDA_CACHE_DIR"] = "off"
-        result = perform("tune")
-        expect(result.out).to match(/^rule_ants_add +rule :add of ants +\w+ +\d+ +\d+ +\d+: [\d.]+ [mu]s, \d+: /)
-        expect(facts(result.out)).to include("knobs" => /\A\d+ tried, \d+ changed/, "choices" => /the cache is off/)
+      it "starts again when the agents die out" do
+        write_model("agents(:flies, count: 5) { field n: :int; rule(:end) { die if step == 9 } }\n")
+        expect(facts(perform("tune", "--seconds", "1").out)).to include("restarts" => /\A[1-9]/)
       end
 
-      it "has nothing to tune in a model without agents, and reports a rule that raises" do
-        write_model("param bad: -1\nenvironment { field n: :int; rule(:divide) { @n = 1 / (step - bad) } }\n")
-        expect(facts(perform("tune").out)).to include("knobs" => /nothing to tune/)
-        expect(perform("tune", "--set", "bad=3")).to fail_with_status(1, /model.rb:4.*divided by 0/m)
-        expect(perform("tune", "--set", "bad=3", "--steps", "3").status).to eq(0)
+      it "says when there is nothing to tune, and nowhere to keep it" do
+        write_model("metric(:one) { 1 }\n")
+        env.update("MASCUDA_CACHE_DIR" => "off", "MASCUDA_KNOBS" => "resident=0")
+        expect(facts(perform("tune").out)).to include("knobs" => /nothing to tune/, "choices" => /the cache is off/)
+      end
+
+      it "reports a rule that raises, unless --steps starts the model again before that" do
+        write_model("environment { field n: :int; rule(:divide) { @n = 1 / (step - 3) } }\n")
+        expect(perform("tune")).to fail_with_status(1, %r{model.rb:3.*divided by 0.*1 / \(step - 3\)}m)
+        expect(perform("tune", "--steps", "3", "--seconds", "1").status).to eq(0)
       end
     end
   end

@@ -5,7 +5,7 @@ require "timeout"
 RSpec.describe "Automatic tuning" do
   include_context "with tuning"
 
-  model = MasCUDA.model do
+  definition = MasCUDA.model do
     param count: 100, last: -1, bad: -1
     agents :things, count: :count do
       field total: :int
@@ -15,6 +15,7 @@ RSpec.describe "Automatic tuning" do
     stop_when { step == last }
   end
 
+  let(:model) { definition }
   # The clock is ours. A step takes 1/64 s and a compile no time, and the rule is twice as fast with its knob turned.
   let(:clock) { Struct.new(:now, :variants, :before_trial).new(0.0, []) }
   let(:knob) { code_of(untuned).knobs.find { _1.kernel == "rule_things_add" } }

@@ -18,7 +18,9 @@ RSpec.describe "Remembered choices" do
   end
 
   it "suit populations near their size, and small ones" do
-    expect([1, 256, 1024, 16_384, 65_536].map { choices.new([4096]).suit?([_1]) }).to eq([false, false, true, true, false])
+    expect([1, 256, 1024, 16_384, 65_536].map do
+      choices.new([4096]).suit?([_1])
+    end).to eq([false, false, true, true, false])
     expect([256, 1024].map { choices.new([1]).suit?([_1]) }).to eq([true, false])
   end
 end

@@ -6,7 +6,6 @@ module MasCUDA
     # have died out or come to another size, or `life` steps are made.
     class Treadmill
       WARM_UP_SECONDS = 0.1
-      WARM_UP_CALLS = 50
 
       # `sizes` are the populations' size classes after setup.
       attr_reader :engine, :sizes, :restarts, :pace
@@ -21,16 +20,14 @@ module MasCUDA
         @pace = 0.0
       end
 
-      # Learns the pace. A program's first step may be much slower than the rest.
+      # Learns the pace, with restarts, since that is what a turn will take. A first step may be much slower than the rest.
       def warm_up(program)
         measure(program, 1, timed: false)
+        started = Tuning.now
         steps = 0
-        seconds = 0.0
-        WARM_UP_CALLS.times do
-          made, times = measure(program, steps + 1, timed: false)
-          @pace = (seconds += times.fetch(nil)) / (steps += made)
-          break if seconds >= WARM_UP_SECONDS
-        end
+        steps += measure(program, steps + 1,
+                         timed: false).first while steps.zero? || Tuning.now < started + WARM_UP_SECONDS
+        @pace = (Tuning.now - started) / steps
       end
 
       # Counts that change are looked at often, so that a boom is seen before it fills the memory.

@@ -60,7 +60,8 @@ module MasCUDA
       end
 
       def judge(best)
-        final = Comparison.new(@treadmill, @workshop, [untuned.program, best.program].uniq, timed: false)
+        programs = [untuned.program, best.program].uniq
+        final = Comparison.new(@treadmill, @workshop, programs, timed: false, cycles: programs.one? ? 3 : Comparison::CYCLES)
         final.advance(Limits::STEPS.end) until final.done?
         ratio = final.ratio(1, nil) || 1.0
         @before = final.times.fetch(nil)
