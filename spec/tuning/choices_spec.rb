@@ -18,9 +18,8 @@ RSpec.describe "Remembered choices" do
   end
 
   it "suit populations near their size, and small ones" do
-    expect([1, 256, 1024, 16_384, 65_536].map do
-      choices.new([4096]).suit?([_1])
-    end).to eq([false, false, true, true, false])
+    sizes = [1, 256, 1024, 16_384, 65_536]
+    expect(sizes.select { choices.new([4096]).suit?([_1]) }).to eq([1024, 16_384])
     expect([256, 1024].map { choices.new([1]).suit?([_1]) }).to eq([true, false])
   end
 end

@@ -20,7 +20,7 @@ module MasCUDA
         @pace = 0.0
       end
 
-      # Learns the pace, with restarts, since that is what a turn will take. A first step may be much slower than the rest.
+      # Learns the pace, restarts included. The first step is left out, as it may be much slower than the rest.
       def warm_up(program)
         measure(program, 1, timed: false)
         started = Tuning.now
