@@ -1,17 +1,15 @@
 /* The pipeline, and what it needs around it: a deep stack, and a place for refusals to land. */
 #include "codegen/codegen.h"
+#include "mascuda_bytes.h"
+#include "support/deep_thread.h"
 
-#include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 
-/* Passes recurse as deep as a rule nests, helpers included, and a Ruby thread or fiber has little stack.
- * Only what is used is ever touched. */
-static const size_t STACK_BYTES = (size_t)256 << 20;
-
+/* The program points into `kept` if it was compiled, and into `loaded` if it was read from bytes. */
 struct mc_compiled {
     arena kept;
-    codegen *code;
+    mc_program *loaded;
+    linked_code *linked;
     mc_program program;
     const char *text;
 };
@@ -19,6 +17,7 @@ struct mc_compiled {
 typedef struct {
     compilation c;
     arena scratch;
+    codegen *code;
     mc_compiled *result;
     bool succeeded;
 } job;
@@ -31,7 +30,15 @@ static const char *dump(compilation *c, const plan *p) {
     return out.bytes ? out.bytes : "";
 }
 
-static void compile(compilation *c, mc_compiled *result) {
+static bool link_if_for_host(mc_compiled *compiled, char *why, size_t why_bytes) {
+    if (compiled->program.target != MC_TARGET_CPU) return true;
+    compiled->linked = link_host_code(&compiled->program, why, why_bytes);
+    return compiled->linked != NULL;
+}
+
+static void compile(job *j) {
+    compilation *c = &j->c;
+    mc_compiled *result = j->result;
     mc_emit emit = c->options->emit;
     plan p = make_plan(c);
     result->program = p.program;
@@ -39,11 +46,15 @@ static void compile(compilation *c, mc_compiled *result) {
         result->text = dump(c, &p);
         return;
     }
-    result->code = codegen_new(c);
-    codegen_build(result->code, &p);
-    if (emit == MC_EMIT_LLVM) result->text = codegen_llvm_text(result->code);
-    else if (c->options->target == MC_TARGET_CUDA) result->text = result->program.ptx = codegen_ptx(result->code);
-    else result->program.host_kernels = codegen_host_kernels(result->code);
+    j->code = codegen_new(c);
+    codegen_build(j->code, &p);
+    if (emit != MC_EMIT_PROGRAM) {
+        result->text = emit == MC_EMIT_LLVM ? codegen_llvm_text(j->code) : codegen_ptx(j->code);
+        return;
+    }
+    codegen_codes(j->code, &result->program);
+    char why[256];
+    if (!link_if_for_host(result, why, sizeof why)) refuse_as_bug(c, (location){0}, why);
     result->program.knobs = c->knobs.items;
     result->program.knob_count = c->knobs.count;
 }
@@ -60,28 +71,13 @@ static void *run_job(void *data) {
     if (setjmp(exhausted)) {
         report_exhaustion(j->c.why);
     } else if (!setjmp(j->c.refused)) {
-        compile(&j->c, j->result);
+        compile(j);
         j->succeeded = true;
     }
     j->scratch.exhausted = j->result->kept.exhausted = NULL;
-    codegen_finish(j->result->code);
+    codegen_free(j->code);
     arena_free(&j->scratch);
     return NULL;
-}
-
-/* The thread takes no signals, which are meant for the caller's own. */
-static void run_on_deep_stack(job *j) {
-    pthread_attr_t attributes;
-    pthread_t thread;
-    sigset_t all, before;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    bool started = pthread_create(&thread, &attributes, run_job, j) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    pthread_attr_destroy(&attributes);
-    if (started) pthread_join(thread, NULL);
 }
 
 mc_compiled *mc_compile(const mc_description *description, const mc_compile_options *options, mc_diagnostic *why) {
@@ -92,9 +88,22 @@ mc_compiled *mc_compile(const mc_description *description, const mc_compile_opti
     if (!j.result) return NULL;
     j.c.arena = &j.scratch;
     j.c.kept = &j.result->kept;
-    run_on_deep_stack(&j);
+    pthread_t thread; /* as a Ruby thread or fiber has little stack */
+    if (start_deep_thread(&thread, run_job, &j)) pthread_join(thread, NULL);
     if (j.succeeded) return j.result;
     mc_compiled_free(j.result);
+    return NULL;
+}
+
+mc_compiled *mc_load(const void *bytes, size_t size, mc_error *err) {
+    *err = (mc_error){.status = MC_DEVICE_ERROR, .message = "there is too little memory to load the program"};
+    mc_compiled *result = calloc(1, sizeof *result);
+    if (result && mc_program_read(bytes, size, &result->loaded, err) == MC_OK) {
+        result->program = *result->loaded;
+        if (link_if_for_host(result, err->message, sizeof err->message)) return result;
+        err->status = MC_DATA_ERROR;
+    }
+    mc_compiled_free(result);
     return NULL;
 }
 
@@ -104,7 +113,8 @@ const char *mc_compiled_text(const mc_compiled *compiled) { return compiled->tex
 
 void mc_compiled_free(mc_compiled *compiled) {
     if (!compiled) return;
-    codegen_free(compiled->code);
+    unlink_host_code(compiled->linked);
+    mc_program_free(compiled->loaded);
     arena_free(&compiled->kept);
     free(compiled);
 }

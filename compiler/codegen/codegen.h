@@ -7,20 +7,21 @@
 /* Owns all that LLVM allocates for one program, so that a refusal at any point leaks nothing. */
 typedef struct codegen codegen;
 
-/* Lives in c->kept. Pair with codegen_free. */
+/* Lives in c->arena. Pair with codegen_free, which accepts NULL. */
 codegen *codegen_new(compilation *c);
+void codegen_free(codegen *g);
 
-/* Builds and optimises the module for the target of c->options. */
+/* Builds the module for the target of c->options. */
 void codegen_build(codegen *g, const plan *p);
 
-/* The texts are in c->kept. */
+/* Each optimises the module, so only one can be called. What they give is in c->kept. */
 const char *codegen_llvm_text(codegen *g);
 const char *codegen_ptx(codegen *g);
-/* Machine code, linked into this process until codegen_free. */
-const mc_host_kernel *codegen_host_kernels(codegen *g);
+void codegen_codes(codegen *g, mc_program *program);
 
-/* Frees everything but the machine code. Both accept NULL. */
-void codegen_finish(codegen *g);
-void codegen_free(codegen *g);
+/* Sets the program's host_kernels, which live until unlink_host_code. Returns NULL and fills `why` if it cannot. */
+typedef struct linked_code linked_code;
+linked_code *link_host_code(mc_program *program, char *why, size_t why_bytes);
+void unlink_host_code(linked_code *linked);
 
 #endif

@@ -2,13 +2,14 @@
 #ifndef MC_GENERATOR_H
 #define MC_GENERATOR_H
 
+#include "codegen/backend.h"
 #include "codegen/codegen.h"
 #include "ir/map.h"
 
 #include <llvm-c/Core.h>
 #include <llvm-c/DebugInfo.h>
-#include <llvm-c/LLJIT.h>
-#include <llvm-c/TargetMachine.h>
+
+enum { MOST_FILES = 16 };
 
 /* Where a failing check goes, and the phi there that takes its site. */
 typedef struct {
@@ -33,12 +34,13 @@ struct codegen {
     LLVMContextRef context;
     LLVMModuleRef module;
     LLVMTargetMachineRef machine;
-    LLVMOrcLLJITRef jit;
+    LLVMMemoryBufferRef files[MOST_FILES];
+    char *printed;
     LLVMBuilderRef b;
     LLVMBuilderRef entry;    /* for allocas */
     LLVMBuilderRef prologue; /* for inputs, once the kernel is known to run */
     LLVMDIBuilderRef debug;
-    char problem[256]; /* the first error that LLVM reported */
+    problem problem;
     LLVMTypeRef i1, i8, i32, i64, real, pointer;
     LIST(constant_table) tables;
 
@@ -171,6 +173,10 @@ void lines_begin_module(codegen *g);
 void lines_begin_kernel(codegen *g);
 void lines_move_to(codegen *g, location where);
 void lines_end_module(codegen *g);
+
+/* parts.c. Both fill g->files, and the second gives their number. */
+void compile_whole(codegen *g);
+int compile_in_parts(codegen *g);
 
 /* bitcode.c */
 LLVMMemoryBufferRef kernel_library(bool gpu);

@@ -1,58 +1,14 @@
-/* The module and its target: set up, optimised, and turned into PTX or linked machine code. */
+/* The module and its target: set up, filled with the kernels, and turned into text or files of code. */
 #include "codegen/generator.h"
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/BitReader.h>
-#include <llvm-c/Transforms/PassBuilder.h>
-#include <pthread.h>
-#include <stdio.h>
 #include <string.h>
-
-static void initialise_llvm(void) {
-    LLVMInitializeNativeTarget();
-    LLVMInitializeNativeAsmPrinter();
-    LLVMInitializeNVPTXTargetInfo();
-    LLVMInitializeNVPTXTarget();
-    LLVMInitializeNVPTXTargetMC();
-    LLVMInitializeNVPTXAsmPrinter();
-}
 
 const char *mc_llvm_version(void) { return LLVM_VERSION_STRING; }
 
-static void note_problem(codegen *g, const char *message) {
-    if (!*g->problem) snprintf(g->problem, sizeof g->problem, "LLVM says: %s", message);
-}
-
-static void note_message(codegen *g, bool failed, char *message) {
-    if (failed) note_problem(g, message ? message : "no");
-    LLVMDisposeMessage(message);
-}
-
-static void note_error(void *g, LLVMErrorRef error) {
-    if (!error) return;
-    char *message = LLVMGetErrorMessage(error);
-    note_problem(g, message);
-    LLVMDisposeErrorMessage(message);
-}
-
-/* Without a handler LLVM prints warnings, and ends the process on an error. */
-static void note_diagnostic(LLVMDiagnosticInfoRef diagnostic, void *g) {
-    if (LLVMGetDiagInfoSeverity(diagnostic) == LLVMDSError)
-        note_message(g, true, LLVMGetDiagInfoDescription(diagnostic));
-}
-
 static void refuse_on_problem(codegen *g) {
-    if (*g->problem) refuse_as_bug(g->c, (location){0}, g->problem);
-}
-
-static void make_machine(codegen *g, const char *triple, const char *processor, const char *features) {
-    LLVMTargetRef target;
-    char *message = NULL;
-    bool failed = LLVMGetTargetFromTriple(triple, &target, &message);
-    note_message(g, failed, message);
-    if (!failed)
-        g->machine = LLVMCreateTargetMachine(target, triple, processor, features, LLVMCodeGenLevelDefault, LLVMRelocPIC,
-                                             LLVMCodeModelDefault);
+    if (*g->problem.text) refuse_as_bug(g->c, (location){0}, g->problem.text);
 }
 
 /* PTX for one GPU also runs on all later ones. The oldest PTX version for each suits the oldest drivers. */
@@ -64,12 +20,12 @@ static void choose_gpu(codegen *g) {
                 {86, "sm_86", "+ptx71"}, {87, "sm_87", "+ptx74"}, {89, "sm_89", "+ptx78"}, {90, "sm_90", "+ptx78"}};
     int best = 0;
     while (best + 1 < COUNT_OF(GPUS) && GPUS[best + 1].arch <= g->c->options->arch) best++;
-    make_machine(g, LLVMGetTarget(g->module), GPUS[best].processor, GPUS[best].features);
+    g->machine = new_machine(&g->problem, LLVMGetTarget(g->module), GPUS[best].processor, GPUS[best].features);
 }
 
 static void choose_host(codegen *g) {
     char *processor = LLVMGetHostCPUName(), *features = LLVMGetHostCPUFeatures();
-    make_machine(g, LLVMGetTarget(g->module), processor, features);
+    g->machine = new_machine(&g->problem, LLVMGetTarget(g->module), processor, features);
     LLVMDisposeMessage(processor);
     LLVMDisposeMessage(features);
 }
@@ -92,11 +48,9 @@ static void adopt_library(const codegen *g) {
 }
 
 codegen *codegen_new(compilation *c) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, initialise_llvm);
-    codegen *g = NEW(c->kept, codegen);
-    *g = (codegen){.c = c, .gpu = c->options->target == MC_TARGET_CUDA, .context = LLVMContextCreate()};
-    LLVMContextSetDiagnosticHandler(g->context, note_diagnostic, g);
+    codegen *g = NEW(c->arena, codegen);
+    *g = (codegen){.c = c, .gpu = c->options->target == MC_TARGET_CUDA};
+    g->context = new_context(&g->problem);
     g->b = LLVMCreateBuilderInContext(g->context);
     g->entry = LLVMCreateBuilderInContext(g->context);
     g->prologue = LLVMCreateBuilderInContext(g->context);
@@ -110,20 +64,11 @@ codegen *codegen_new(compilation *c) {
     return g;
 }
 
-static void run_passes(codegen *g, const char *passes) {
-    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    LLVMPassBuilderOptionsSetLoopVectorization(options, !g->gpu);
-    LLVMPassBuilderOptionsSetSLPVectorization(options, false);
-    note_error(g, LLVMRunPasses(g->module, passes, g->machine, options));
-    LLVMDisposePassBuilderOptions(options);
-    refuse_on_problem(g);
-}
-
 void codegen_build(codegen *g, const plan *p) {
     g->plan = p;
     LLVMMemoryBufferRef library = kernel_library(g->gpu);
     if (LLVMParseBitcodeInContext2(g->context, library, &g->module))
-        note_problem(g, "the kernels' bitcode is unreadable");
+        note_problem(&g->problem, "the kernels' bitcode is unreadable");
     LLVMDisposeMemoryBuffer(library);
     refuse_on_problem(g);
     if (g->gpu) choose_gpu(g);
@@ -135,38 +80,15 @@ void codegen_build(codegen *g, const plan *p) {
     lines_end_module(g);
     char *message = NULL;
     bool is_malformed = LLVMVerifyModule(g->module, LLVMReturnStatusAction, &message);
-    note_message(g, is_malformed, message);
+    note_message(&g->problem, is_malformed, message);
     refuse_on_problem(g);
-    run_passes(g, "globaldce,default<O2>");
-}
-
-/* Memory may run out, and LLVM's text must be freed even then. */
-static char *keep_text(codegen *g, const char *text, size_t length) {
-    jmp_buf exhausted, *outer = g->c->kept->exhausted;
-    char *volatile kept = NULL;
-    g->c->kept->exhausted = &exhausted;
-    if (!setjmp(exhausted)) kept = arena_string(g->c->kept, text, length);
-    else note_problem(g, "out of memory");
-    g->c->kept->exhausted = outer;
-    return kept;
 }
 
 const char *codegen_llvm_text(codegen *g) {
-    char *printed = LLVMPrintModuleToString(g->module);
-    const char *kept = keep_text(g, printed, strlen(printed));
-    LLVMDisposeMessage(printed);
+    optimise(&g->problem, g->module, g->machine, g->gpu);
     refuse_on_problem(g);
-    return kept;
-}
-
-static LLVMMemoryBufferRef emit_file(codegen *g, LLVMCodeGenFileType type) {
-    LLVMMemoryBufferRef file = NULL;
-    char *message = NULL;
-    bool failed = LLVMTargetMachineEmitToMemoryBuffer(g->machine, g->module, type, &message, &file);
-    note_message(g, failed, message);
-    if (*g->problem && file) LLVMDisposeMemoryBuffer(file);
-    refuse_on_problem(g);
-    return file;
+    g->printed = LLVMPrintModuleToString(g->module);
+    return keep_string(g->c, g->printed);
 }
 
 /* LLVM numbers calls across the whole process, in comments. Without them one model always gives one text. */
@@ -180,33 +102,34 @@ static void drop_call_numbers(char *ptx) {
     *to = '\0';
 }
 
+static mc_code keep_file(codegen *g, int number) {
+    size_t size = LLVMGetBufferSize(g->files[number]);
+    if (size > INT32_MAX) refuse_as_bug(g->c, (location){0}, "the code takes more than 2 GiB");
+    char *kept = arena_string(g->c->kept, LLVMGetBufferStart(g->files[number]), size);
+    if (g->gpu) drop_call_numbers(kept);
+    return (mc_code){kept, (int32_t)(g->gpu ? strlen(kept) : size)};
+}
+
 const char *codegen_ptx(codegen *g) {
-    LLVMMemoryBufferRef file = emit_file(g, LLVMAssemblyFile);
-    char *kept = keep_text(g, LLVMGetBufferStart(file), LLVMGetBufferSize(file));
-    LLVMDisposeMemoryBuffer(file);
+    compile_whole(g);
     refuse_on_problem(g);
-    if (kept) drop_call_numbers(kept);
-    return kept;
+    return keep_file(g, 0).bytes;
 }
 
-const mc_host_kernel *codegen_host_kernels(codegen *g) {
-    const mc_program *program = &g->plan->program;
-    mc_host_kernel *entries = NEW_ARRAY(g->c->kept, mc_host_kernel, program->kernel_count);
-    note_error(g, LLVMOrcCreateLLJIT(&g->jit, NULL));
+void codegen_codes(codegen *g, mc_program *program) {
+    int count = compile_in_parts(g);
     refuse_on_problem(g);
-    LLVMOrcExecutionSessionSetErrorReporter(LLVMOrcLLJITGetExecutionSession(g->jit), note_error, g);
-    note_error(g, LLVMOrcLLJITAddObjectFile(g->jit, LLVMOrcLLJITGetMainJITDylib(g->jit), emit_file(g, LLVMObjectFile)));
-    for (int i = 0; i < program->kernel_count && !*g->problem; i++) {
-        LLVMOrcExecutorAddress address = 0;
-        note_error(g, LLVMOrcLLJITLookup(g->jit, &address, program->kernels[i].name));
-        memcpy((void *)&entries[i], &address, sizeof entries[i]);
-    }
-    refuse_on_problem(g);
-    return entries;
+    mc_code *codes = NEW_ARRAY(g->c->kept, mc_code, count);
+    for (int i = 0; i < count; i++) codes[i] = keep_file(g, i);
+    program->codes = codes;
+    program->code_count = count;
 }
 
-void codegen_finish(codegen *g) {
-    if (!g || !g->context) return;
+void codegen_free(codegen *g) {
+    if (!g) return;
+    for (int i = 0; i < MOST_FILES; i++)
+        if (g->files[i]) LLVMDisposeMemoryBuffer(g->files[i]);
+    LLVMDisposeMessage(g->printed);
     if (g->debug) LLVMDisposeDIBuilder(g->debug);
     LLVMDisposeBuilder(g->b);
     LLVMDisposeBuilder(g->entry);
@@ -214,10 +137,4 @@ void codegen_finish(codegen *g) {
     if (g->module) LLVMDisposeModule(g->module);
     if (g->machine) LLVMDisposeTargetMachine(g->machine);
     LLVMContextDispose(g->context);
-    g->context = NULL;
-}
-
-void codegen_free(codegen *g) {
-    codegen_finish(g);
-    if (g && g->jit) note_error(g, LLVMOrcDisposeLLJIT(g->jit));
 }

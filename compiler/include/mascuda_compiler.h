@@ -2,7 +2,7 @@
 #ifndef MASCUDA_COMPILER_H
 #define MASCUDA_COMPILER_H
 
-#include "mascuda_program.h"
+#include "mascuda.h"
 
 /* The value of a constant or of a local that a block captures. */
 typedef struct mc_constant {
@@ -145,6 +145,8 @@ typedef struct mc_compiled mc_compiled;
 
 /* Returns NULL and fills `why` on a refusal. The result does not point into `description`. */
 mc_compiled *mc_compile(const mc_description *description, const mc_compile_options *options, mc_diagnostic *why);
+/* From the bytes of mc_program_write, whose code the caller must trust. Returns NULL and fills `err` if it cannot. */
+mc_compiled *mc_load(const void *bytes, size_t size, mc_error *err);
 /* The program for MC_EMIT_PROGRAM, the text for the others. Both live as long as `compiled`. */
 const mc_program *mc_compiled_program(const mc_compiled *compiled);
 const char *mc_compiled_text(const mc_compiled *compiled);

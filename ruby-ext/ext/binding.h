@@ -10,6 +10,7 @@
 
 void mc_define_numbers(VALUE native);
 void mc_define_compiler(VALUE native);
+void mc_define_opening(VALUE native);
 void mc_define_sim(VALUE native);
 
 static inline void mc_put(VALUE hash, const char *key, VALUE value) {

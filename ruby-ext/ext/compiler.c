@@ -1,10 +1,11 @@
-/* Native.compile, Native.parse and Native::Program. */
+/* Native.compile, Native.load, Native.parse and Native::Program. */
 #include <ruby.h>
 #include <ruby/thread.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "binding.h"
+#include "mascuda_bytes.h"
 
 /* What a program's machine code and tables weigh, roughly, as the collector should count them. */
 #define PROGRAM_BYTES (256L * 1024)
@@ -73,6 +74,15 @@ static void take_speed_options(compilation *job) {
     job->options.expected_counts = counts;
 }
 
+static VALUE take_program(compilation *job) {
+    mc_shared_program *shared = NULL;
+    VALUE program = TypedData_Make_Struct(program_class, mc_shared_program, &program_type, shared);
+    *shared = (mc_shared_program){.compiled = job->compiled, .owners = 1};
+    job->compiled = NULL;
+    rb_gc_adjust_memory_usage(PROGRAM_BYTES);
+    return program;
+}
+
 static VALUE run_compiler(VALUE argument) {
     compilation *job = mc_pointer_from(argument);
     job->description = mc_description_from(job->input, &job->scratch);
@@ -80,13 +90,16 @@ static VALUE run_compiler(VALUE argument) {
     rb_thread_call_without_gvl(compile_without_gvl, job, NULL, NULL);
     if (!job->compiled) mc_raise_refusal(&job->why);
     if (job->options.emit != MC_EMIT_PROGRAM) return rb_utf8_str_new_cstr(mc_compiled_text(job->compiled));
+    return take_program(job);
+}
 
-    mc_shared_program *shared = NULL;
-    VALUE program = TypedData_Make_Struct(program_class, mc_shared_program, &program_type, shared);
-    *shared = (mc_shared_program){.compiled = job->compiled, .owners = 1};
-    job->compiled = NULL;
-    rb_gc_adjust_memory_usage(PROGRAM_BYTES);
-    return program;
+static VALUE run_loader(VALUE argument) {
+    compilation *job = mc_pointer_from(argument);
+    mc_error err;
+    StringValue(job->input);
+    job->compiled = mc_load(RSTRING_PTR(job->input), (size_t)RSTRING_LEN(job->input), &err);
+    if (!job->compiled) mc_raise(&err, NULL);
+    return take_program(job);
 }
 
 static VALUE run_parser(VALUE argument) {
@@ -124,6 +137,23 @@ static VALUE native_parse(MC_UNUSED VALUE self, VALUE source) {
     return rb_ensure(run_parser, (VALUE)&job, clean_up, (VALUE)&job);
 }
 
+static VALUE native_load(MC_UNUSED VALUE self, VALUE bytes) {
+    compilation job = {.input = bytes};
+    return rb_ensure(run_loader, (VALUE)&job, clean_up, (VALUE)&job);
+}
+
+static VALUE program_bytes(VALUE self) {
+    const mc_shared_program *shared = rb_check_typeddata(self, &program_type);
+    const mc_program *program = mc_compiled_program(shared->compiled);
+    size_t size = 0;
+    mc_error err;
+    if (mc_program_write(program, NULL, &size, &err) != MC_OK) mc_raise(&err, NULL);
+    VALUE bytes = rb_str_new(NULL, (long)size);
+    if (mc_program_write(program, RSTRING_PTR(bytes), &size, &err) != MC_OK) mc_raise(&err, NULL);
+    RB_GC_GUARD(self);
+    return bytes;
+}
+
 /* [kernel or nil, name, value, the values that it can have] for each. */
 static VALUE program_knobs(VALUE self) {
     const mc_shared_program *shared = rb_check_typeddata(self, &program_type);
@@ -151,6 +181,8 @@ void mc_define_compiler(VALUE native) {
     program_class = rb_define_class_under(native, "Program", rb_cObject);
     rb_undef_alloc_func(program_class);
     rb_define_method(program_class, "knobs", program_knobs, 0);
+    rb_define_method(program_class, "bytes", program_bytes, 0);
+    rb_define_singleton_method(native, "load", native_load, 1);
     rb_define_singleton_method(native, "compile", native_compile, -1);
     rb_define_singleton_method(native, "parse", native_parse, 1);
     rb_define_singleton_method(native, "llvm_version", native_llvm_version, 0);

@@ -38,6 +38,7 @@ RUBY_FUNC_EXPORTED void Init_native(void) {
     rb_define_singleton_method(native, "choose_gpu", native_choose_gpu, 1);
     mc_define_numbers(native);
     mc_define_compiler(native);
+    mc_define_opening(native);
     mc_define_sim(native);
     rb_funcall(mascuda, rb_intern("private_constant"), 1, ID2SYM(rb_intern("Native")));
 }

@@ -12,6 +12,7 @@
 
 #define STAGING_BYTES ((size_t)1 << 20)
 #define FIRST_ARCH_THAT_OVERLAPS 90
+#define FIRST_DRIVER_THAT_SPLITS 13000 /* a module's kernels among threads, as it compiles them */
 
 /* Page-locked, so that a copy never waits for kernels inside the driver, where it could hold up `abandon`. */
 typedef struct {
@@ -74,10 +75,11 @@ static mc_status explain_refused_code(cu_result result, const char *log, mc_erro
 
 static mc_status load_code(cuda_device *cuda, mc_error *err) {
     char log[768] = "";
-    int options[] = {CU_JIT_ERROR_LOG, CU_JIT_ERROR_LOG_BYTES};
-    void *values[] = {log, (void *)(sizeof log - 1)};
+    int options[] = {CU_JIT_ERROR_LOG, CU_JIT_ERROR_LOG_BYTES, CU_JIT_SPLIT_COMPILE};
+    void *values[] = {log, (void *)(sizeof log - 1), (void *)(size_t)mc_core_count()};
+    unsigned count = mc_driver.version >= FIRST_DRIVER_THAT_SPLITS ? 3 : 2;
     cu_module *module = NULL;
-    cu_result result = mc_driver.cuModuleLoadDataEx(&module, cuda->program->ptx, 2, options, values);
+    cu_result result = mc_driver.cuModuleLoadDataEx(&module, cuda->program->codes->bytes, count, options, values);
     if (result != CU_SUCCESS) return explain_refused_code(result, log, err);
     cuda->module = module;
     for (int32_t i = 0; i < cuda->program->kernel_count; i++) {

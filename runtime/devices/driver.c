@@ -154,3 +154,8 @@ mc_status mc_driver_context(int32_t device, cu_context **out, mc_error *err) {
     pthread_mutex_unlock(&lock);
     return status;
 }
+
+mc_status mc_gpu_open(int32_t device, mc_error *err) {
+    cu_context *context = NULL;
+    return mc_driver_context(device, &context, err);
+}

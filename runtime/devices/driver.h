@@ -16,7 +16,7 @@ typedef struct cu_executable cu_executable;
 
 enum { CU_SUCCESS = 0, CU_OUT_OF_MEMORY = 2, CU_NO_DEVICE = 100, CU_UNSUPPORTED_PTX_VERSION = 222 };
 enum { CU_CAPABILITY_MAJOR = 75, CU_CAPABILITY_MINOR = 76 };
-enum { CU_JIT_ERROR_LOG = 5, CU_JIT_ERROR_LOG_BYTES = 6 };
+enum { CU_JIT_ERROR_LOG = 5, CU_JIT_ERROR_LOG_BYTES = 6, CU_JIT_SPLIT_COMPILE = 34 };
 enum { CU_STREAM_NON_BLOCKING = 1 };
 
 /* CUDA_KERNEL_NODE_PARAMS_v1, which cuGraphAddKernelNode takes under its name without a suffix. */
@@ -87,7 +87,7 @@ extern mc_driver_calls mc_driver;
 
 /* Loads the driver on first use. Fails in the child of a process that has used it. */
 mc_status mc_driver_ready(mc_error *err);
-/* A GPU's primary context. It is kept until the process ends, as making one takes a third of a second. */
+/* A GPU's primary context. It is kept until the process ends, as making one takes 0.1 to 0.4 seconds. */
 mc_status mc_driver_context(int32_t device, cu_context **out, mc_error *err);
 /* MC_OK, or an error that says what was being done. */
 mc_status mc_driver_check(cu_result result, const char *action, mc_error *err);

@@ -28,6 +28,8 @@ mc_status mc_gpu_count(int32_t *count, int32_t *driver_version, mc_error *err);
 mc_status mc_gpu_describe(int32_t device, mc_gpu *out, mc_error *err);
 /* As mc_gpu_describe, but also fails for a GPU that is too old for our programs. */
 mc_status mc_gpu_choose(int32_t device, mc_gpu *out, mc_error *err);
+/* From any thread: makes the GPU's context now, which the first simulation there would otherwise wait for. */
+mc_status mc_gpu_open(int32_t device, mc_error *err);
 
 #define MC_MAX_THREADS 1024
 

@@ -1,5 +1,6 @@
 /* A compiled model, as data: its buffers, its kernels, and the order in which to launch them.
- * The compiler writes it; the runtime executes it without knowing the language.
+ * The compiler writes it; the runtime executes it without knowing the language. runtime/format.h
+ * lists every member once more, to store it.
  *
  * Three numbers name an agent. Its `id` is the user's. Its `rank` is its place in id order, from 0
  * to count - 1. Its `slot` is where its record lies, which differs from the rank only in a
@@ -166,6 +167,13 @@ typedef struct {
     mc_purpose purpose;
 } mc_kernel;
 
+/* A GPU's program has one, the PTX of all its kernels. The CPU's has object files, each with some of them.
+ * A NUL follows the bytes. */
+typedef struct {
+    const char *bytes;
+    int32_t size;
+} mc_code;
+
 /* A CPU kernel runs the blocks first...end, given the addresses of its buffers. */
 typedef void (*mc_host_kernel)(void *const *buffers, int32_t first, int32_t end, int32_t argument);
 
@@ -225,8 +233,7 @@ typedef struct {
     int32_t version;
     mc_target target;
     mc_precision precision;
-    const char *ptx;                    /* MC_TARGET_CUDA */
-    const mc_host_kernel *host_kernels; /* MC_TARGET_CPU: one for each kernel */
+    const mc_host_kernel *host_kernels; /* MC_TARGET_CPU: one for each kernel, once the code is linked */
     /* Every thread of every kernel begins with `griddepcontrol.wait`, so a launch may overlap the one before. */
     bool awaits_previous;
 
@@ -237,7 +244,8 @@ typedef struct {
     const mc_kernel *kernels;
     const mc_site *sites;
     const mc_knob *knobs;
-    int32_t population_count, param_count, metric_count, buffer_count, kernel_count, site_count, knob_count;
+    const mc_code *codes;
+    int32_t population_count, param_count, metric_count, buffer_count, kernel_count, site_count, knob_count, code_count;
     mc_routine routines[MC_ROUTINE_COUNT];
 } mc_program;
 

@@ -37,8 +37,15 @@ RSpec.describe "mascuda" do
     it "reports Ruby, LLVM and each device that works" do
       result = mascuda("doctor")
       expect(result).to succeed_with(match(/^Ruby +#{RUBY_VERSION}/o).and(match(/^LLVM +\d+\./)))
-      expect(result.out).to match(/^CPU +\d+ threads: works$/)
+      expect(result.out).to match(/^CPU +\d+ threads: works$/).and match(/^Cache +off$/)
       expect(result.out).to match(/^GPU 0 .*sm_\d+.*: works$/) if BACKENDS.include?(:cuda)
+    end
+
+    it "names the cache's folder and its size, or says why it is not filled" do
+      report = ->(cache) { mascuda("doctor", env: { "MASCUDA_CACHE_DIR" => cache, "CUDA_VISIBLE_DEVICES" => "" }) }
+      expect(report.call(folder)).to succeed_with(/^Cache +#{folder}: 0\.\d of 256 MiB, 1 of 2000 entries$/)
+      File.chmod(0o777, folder)
+      expect(report.call(folder)).to succeed_with(/^Cache +#{folder} cannot be filled: another user/)
     end
 
     it "says why no GPU can be used" do

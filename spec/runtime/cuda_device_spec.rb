@@ -93,6 +93,19 @@ RSpec.describe "The CUDA device", :toolchain do
     RUBY
   end
 
+  it "has the context when a compile is interrupted, and lets a child forked meanwhile go its way" do
+    expect(evaluate(<<~RUBY, context_ms: 100)).to match([/Interrupt/, /after fork/])
+      answer = nil
+      Native.define_singleton_method(:compile) do |*|
+        answer = in_child { raised { engine } }
+        Process.kill(:INT, Process.pid)
+        sleep
+      end
+      [raised { engine }, answer]
+    RUBY
+    expect(tally).to include(contexts: 1)
+  end
+
   it "works in the child of a process that has used only the CPU" do
     expect(evaluate("engine(backend: :cpu).run(3); in_child { engine(backend: :auto).backend }")).to eq("cuda")
   end

@@ -65,7 +65,7 @@ module MasCUDA
         return "it is not a folder" unless File.directory?(folder)
         return "another user owns it or can write to it" unless trusted?(File.stat(folder))
 
-        "it is read-only" unless File.writable?(folder)
+        "it cannot be both read and written" unless File.readable?(folder) && File.writable?(folder)
       rescue SystemCallError => e
         SystemCallError.new(nil, e.errno).message.downcase
       end
@@ -113,8 +113,10 @@ module MasCUDA
       end
 
       def make_folder(path)
-        make_folder(File.dirname(path)) unless File.exist?(File.dirname(path))
-        Dir.mkdir(path, 0o700) unless File.exist?(path)
+        return if File.exist?(path)
+
+        make_folder(File.dirname(path))
+        Dir.mkdir(path, 0o700)
       rescue Errno::EEXIST
         nil
       end

@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-require "digest"
+require_relative "programs"
 
 module MasCUDA
   # Runs a blueprint as compiled code, on a GPU or the CPU:
@@ -12,18 +12,8 @@ module MasCUDA
   # An exception from outside, such as Ctrl-C's, ends `run` between two steps. A step that has not ended
   # ten seconds later, or by a second exception, is abandoned, and the simulation cannot go on.
   class NativeEngine
-    CACHED_PROGRAMS = 16
-
-    @programs = {}
-
-    # Simulations that differ only in seed, params or a little in their counts share a program. The most recently
-    # used are kept. Two threads may both compile one, which costs less than making either wait for a lock.
     def self.program(description, target, arch, counts = nil, knobs = ENV.fetch("MASCUDA_KNOBS", nil))
-      key = Digest::SHA256.digest(Marshal.dump([description, target, arch, counts, knobs]))
-      program = @programs.delete(key) || Native.compile(description, target, arch, :program, counts, knobs)
-      @programs[key] = program
-      @programs.shift while @programs.size > CACHED_PROGRAMS
-      program
+      Programs.fetch(description, target, arch, counts, knobs)
     end
 
     # :cuda or :cpu.
@@ -75,6 +65,9 @@ module MasCUDA
       raise if blueprint.backend == :cuda || mistaken_device?(blueprint.device)
     end
 
+    # A GPU's context is made while the block compiles.
+    def meanwhile_opening(device, &) = backend == :cuda ? Native.while_opening_gpu(device, &) : yield
+
     # Where there are GPUs, falling back would hide a wrong number.
     def mistaken_device?(device)
       device >= Native.gpus.fetch(:devices).size
@@ -93,7 +86,7 @@ module MasCUDA
     # Returns the code, and the seconds that it took to compile.
     def open_with(blueprint, choices)
       started = Tuning.now
-      program = workshop.program(choices)
+      program = meanwhile_opening(blueprint.device) { workshop.program(choices) }
       seconds = Tuning.now - started
       @sim = Native::Sim.open(program, options(blueprint))
       [Tuning::Code.new(choices, program), seconds]

@@ -23,7 +23,7 @@ module MasCUDA
         cpu = verdict(backend: :cpu)
         print_facts([["MasCUDA", VERSION], ["Ruby", "#{RUBY_VERSION} (#{RUBY_PLATFORM})"],
                      ["LLVM", Native.llvm_version], ["CPU", "#{Etc.nprocessors} threads: #{cpu}"],
-                     *gpu_facts, *default_facts])
+                     *gpu_facts, ["Cache", cache_fact], *default_facts])
         raise DeviceError, "the CPU backend does not work" unless cpu == WORKS
       end
 
@@ -37,6 +37,16 @@ module MasCUDA
         [["Driver", "CUDA #{major}.#{rest / 10}"], *devices]
       rescue DeviceError => e
         [["GPU", "none usable: #{e.message}"]]
+      end
+
+      def cache_fact
+        folder = Cache.folder or return "off"
+        obstacle = Cache.obstacle(folder)
+        return "#{folder} cannot be filled: #{obstacle}" if obstacle
+
+        sizes = Cache.entries(folder).map { |_, stat| stat.size }
+        "#{folder}: #{sizes.sum.fdiv(2**20).round(1)} of #{Cache::MOST_BYTES >> 20} MiB, " \
+          "#{sizes.size} of #{Cache::MOST_ENTRIES} entries"
       end
 
       def default_facts

@@ -1,0 +1,78 @@
+#include "codegen/backend.h"
+
+#include <llvm-c/Transforms/PassBuilder.h>
+#include <pthread.h>
+#include <stdio.h>
+
+static void initialise_targets(void) {
+    LLVMInitializeNativeTarget();
+    LLVMInitializeNativeAsmPrinter();
+    LLVMInitializeNVPTXTargetInfo();
+    LLVMInitializeNVPTXTarget();
+    LLVMInitializeNVPTXTargetMC();
+    LLVMInitializeNVPTXAsmPrinter();
+}
+
+void start_llvm(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, initialise_targets);
+}
+
+void note_problem(problem *noted, const char *message) {
+    if (!*noted->text) snprintf(noted->text, sizeof noted->text, "LLVM says: %s", message);
+}
+
+void note_message(problem *noted, bool failed, char *message) {
+    if (failed) note_problem(noted, message ? message : "no");
+    LLVMDisposeMessage(message);
+}
+
+void note_error(void *noted, LLVMErrorRef error) {
+    if (!error) return;
+    char *message = LLVMGetErrorMessage(error);
+    note_problem(noted, message);
+    LLVMDisposeErrorMessage(message);
+}
+
+static void note_diagnostic(LLVMDiagnosticInfoRef diagnostic, void *noted) {
+    if (LLVMGetDiagInfoSeverity(diagnostic) == LLVMDSError)
+        note_message(noted, true, LLVMGetDiagInfoDescription(diagnostic));
+}
+
+/* Without a handler LLVM prints warnings, and ends the process on an error. */
+LLVMContextRef new_context(problem *noted) {
+    start_llvm();
+    LLVMContextRef context = LLVMContextCreate();
+    LLVMContextSetDiagnosticHandler(context, note_diagnostic, noted);
+    return context;
+}
+
+LLVMTargetMachineRef new_machine(problem *noted, const char *triple, const char *processor, const char *features) {
+    LLVMTargetRef target = NULL;
+    char *message = NULL;
+    bool failed = LLVMGetTargetFromTriple(triple, &target, &message);
+    note_message(noted, failed, message);
+    if (*noted->text) return NULL;
+    return LLVMCreateTargetMachine(target, triple, processor, features, LLVMCodeGenLevelDefault, LLVMRelocPIC,
+                                   LLVMCodeModelDefault);
+}
+
+void optimise(problem *noted, LLVMModuleRef module, LLVMTargetMachineRef machine, bool gpu) {
+    if (*noted->text) return;
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMPassBuilderOptionsSetLoopVectorization(options, !gpu);
+    LLVMPassBuilderOptionsSetSLPVectorization(options, false);
+    note_error(noted, LLVMRunPasses(module, "globaldce,default<O2>", machine, options));
+    LLVMDisposePassBuilderOptions(options);
+}
+
+LLVMMemoryBufferRef emit_file(problem *noted, LLVMModuleRef module, LLVMTargetMachineRef machine, bool gpu) {
+    if (*noted->text) return NULL;
+    LLVMMemoryBufferRef file = NULL;
+    char *message = NULL;
+    bool failed =
+        LLVMTargetMachineEmitToMemoryBuffer(machine, module, gpu ? LLVMAssemblyFile : LLVMObjectFile, &message, &file);
+    note_message(noted, failed, message);
+    if (*noted->text && file) LLVMDisposeMemoryBuffer(file);
+    return *noted->text ? NULL : file;
+}

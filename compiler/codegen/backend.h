@@ -1,0 +1,29 @@
+/* From a module to code. These run on any thread, so they neither refuse nor use an arena. */
+#ifndef MC_BACKEND_H
+#define MC_BACKEND_H
+
+#include <llvm-c/Core.h>
+#include <llvm-c/Error.h>
+#include <llvm-c/TargetMachine.h>
+#include <stdbool.h>
+
+/* The first error that LLVM reported, or empty. */
+typedef struct {
+    char text[256];
+} problem;
+
+void start_llvm(void);
+void note_problem(problem *noted, const char *message);
+/* Both free what they are given. The second takes a `problem *`, in the form of a callback. */
+void note_message(problem *noted, bool failed, char *message);
+void note_error(void *noted, LLVMErrorRef error);
+/* Its errors go to `noted`. */
+LLVMContextRef new_context(problem *noted);
+
+/* These give NULL, or do nothing, once there is a problem. */
+LLVMTargetMachineRef new_machine(problem *noted, const char *triple, const char *processor, const char *features);
+void optimise(problem *noted, LLVMModuleRef module, LLVMTargetMachineRef machine, bool gpu);
+/* PTX, or an object file. */
+LLVMMemoryBufferRef emit_file(problem *noted, LLVMModuleRef module, LLVMTargetMachineRef machine, bool gpu);
+
+#endif

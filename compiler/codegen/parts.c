@@ -1,0 +1,163 @@
+/* Shares a module's kernels out among threads. An LLVM context serves one thread, so the parts travel as bitcode.
+ *
+ * For the CPU each part becomes an object file. For a GPU the optimised parts are joined again, as the driver
+ * compiles the kernels of one module side by side, but several modules in turn. */
+#include "codegen/generator.h"
+#include "host.h"
+#include "support/deep_thread.h"
+
+#include <llvm-c/BitReader.h>
+#include <llvm-c/BitWriter.h>
+#include <llvm-c/Linker.h>
+#include <stdlib.h>
+
+enum {
+    LEAST_WEIGHT = 400, /* of a part: a lighter one spends more on setting LLVM up than it saves */
+    DEEPEST_CALL = 8
+};
+
+typedef struct {
+    const codegen *g;
+    const int *owners; /* the number of the part, for each kernel */
+    LLVMMemoryBufferRef bitcode;
+    int number;
+    int64_t weight;
+    problem noted;
+    LLVMMemoryBufferRef file;
+    pthread_t thread;
+    bool has_thread;
+} part;
+
+/* The instructions that there will be once every call is inlined. */
+static int64_t weigh(LLVMValueRef function, int depth) {
+    int64_t weight = 0;
+    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block; block = LLVMGetNextBasicBlock(block))
+        for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at)) {
+            LLVMValueRef called = LLVMIsACallInst(at) ? LLVMIsAFunction(LLVMGetCalledValue(at)) : NULL;
+            weight += 1 + (called && depth < DEEPEST_CALL ? weigh(called, depth + 1) : 0);
+        }
+    return weight;
+}
+
+typedef struct {
+    int kernel;
+    int64_t weight;
+} load;
+
+static int heavier_first(const void *first, const void *second) {
+    const load *x = first, *y = second;
+    return x->weight == y->weight ? x->kernel - y->kernel : x->weight > y->weight ? -1 : 1;
+}
+
+/* Gives each kernel to the part that is lightest so far, and returns the number of parts. */
+static int share_out(const codegen *g, int *owners, part *parts) {
+    const mc_kernel *kernels = g->plan->program.kernels;
+    int count = g->plan->program.kernel_count;
+    load *loads = NEW_ARRAY(g->c->arena, load, count + 1);
+    int64_t total = 0;
+    for (int i = 0; i < count; i++) {
+        loads[i] = (load){i, weigh(LLVMGetNamedFunction(g->module, kernels[i].name), 0)};
+        total += loads[i].weight;
+    }
+    qsort(loads, (size_t)count, sizeof *loads, heavier_first);
+    int64_t wanted = total / LEAST_WEIGHT, cores = mc_core_count();
+    if (wanted > cores) wanted = cores;
+    if (wanted > count) wanted = count;
+    int used = wanted < 1 ? 1 : wanted > MOST_FILES ? MOST_FILES : (int)wanted;
+    for (int i = 0; i < count; i++) {
+        int lightest = 0;
+        for (int k = 1; k < used; k++)
+            if (parts[k].weight < parts[lightest].weight) lightest = k;
+        owners[loads[i].kernel] = lightest;
+        parts[lightest].weight += loads[i].weight;
+    }
+    return used;
+}
+
+static LLVMModuleRef read_lazily(problem *noted, LLVMContextRef context, LLVMMemoryBufferRef bitcode) {
+    LLVMModuleRef module = NULL;
+    LLVMMemoryBufferRef view =
+        LLVMCreateMemoryBufferWithMemoryRange(LLVMGetBufferStart(bitcode), LLVMGetBufferSize(bitcode), "model", false);
+    if (LLVMGetBitcodeModuleInContext2(context, view, &module)) note_problem(noted, "a part is unreadable");
+    return module;
+}
+
+/* Reads only what is public and what that uses, and frees `lazy`. */
+static void link_in(problem *noted, LLVMModuleRef module, LLVMModuleRef lazy) {
+    if (lazy && LLVMLinkModules2(module, lazy)) note_problem(noted, "a part cannot be linked");
+}
+
+static LLVMModuleRef extract(part *own, LLVMContextRef context) {
+    const mc_program *program = &own->g->plan->program;
+    LLVMModuleRef whole = read_lazily(&own->noted, context, own->bitcode);
+    for (int i = 0; whole && i < program->kernel_count; i++)
+        if (own->owners[i] != own->number)
+            LLVMSetLinkage(LLVMGetNamedFunction(whole, program->kernels[i].name), LLVMInternalLinkage);
+    LLVMModuleRef module = LLVMModuleCreateWithNameInContext("model", context);
+    link_in(&own->noted, module, whole);
+    return module;
+}
+
+static LLVMTargetMachineRef copy_machine(problem *noted, LLVMTargetMachineRef machine) {
+    char *triple = LLVMGetTargetMachineTriple(machine), *processor = LLVMGetTargetMachineCPU(machine),
+         *features = LLVMGetTargetMachineFeatureString(machine);
+    LLVMTargetMachineRef copy = new_machine(noted, triple, processor, features);
+    LLVMDisposeMessage(triple);
+    LLVMDisposeMessage(processor);
+    LLVMDisposeMessage(features);
+    return copy;
+}
+
+static void *compile_part(void *argument) {
+    part *own = argument;
+    LLVMContextRef context = new_context(&own->noted);
+    LLVMModuleRef module = extract(own, context);
+    LLVMTargetMachineRef machine = copy_machine(&own->noted, own->g->machine);
+    optimise(&own->noted, module, machine, own->g->gpu);
+    own->file = own->g->gpu ? LLVMWriteBitcodeToMemoryBuffer(module) : emit_file(&own->noted, module, machine, false);
+    LLVMDisposeModule(module);
+    if (machine) LLVMDisposeTargetMachine(machine);
+    LLVMContextDispose(context);
+    return NULL;
+}
+
+void compile_whole(codegen *g) {
+    optimise(&g->problem, g->module, g->machine, g->gpu);
+    g->files[0] = emit_file(&g->problem, g->module, g->machine, g->gpu);
+}
+
+static void join_parts(codegen *g, int count) {
+    LLVMModuleRef joined = LLVMModuleCreateWithNameInContext("model", g->context);
+    for (int i = 0; i < count; i++) {
+        link_in(&g->problem, joined, read_lazily(&g->problem, g->context, g->files[i]));
+        LLVMDisposeMemoryBuffer(g->files[i]);
+        g->files[i] = NULL;
+    }
+    g->files[0] = emit_file(&g->problem, joined, g->machine, true);
+    LLVMDisposeModule(joined);
+}
+
+/* Nothing may refuse while the threads run. */
+int compile_in_parts(codegen *g) {
+    part parts[MOST_FILES] = {0};
+    int *owners = NEW_ARRAY(g->c->arena, int, g->plan->program.kernel_count);
+    int count = share_out(g, owners, parts);
+    if (count == 1) {
+        compile_whole(g);
+        return 1;
+    }
+    LLVMMemoryBufferRef bitcode = LLVMWriteBitcodeToMemoryBuffer(g->module);
+    for (int i = 0; i < count; i++) {
+        parts[i] = (part){.g = g, .owners = owners, .bitcode = bitcode, .number = i};
+        parts[i].has_thread = i > 0 && start_deep_thread(&parts[i].thread, compile_part, &parts[i]);
+    }
+    for (int i = 0; i < count; i++) {
+        if (parts[i].has_thread) pthread_join(parts[i].thread, NULL);
+        else compile_part(&parts[i]);
+        g->files[i] = parts[i].file;
+        if (!*g->problem.text) g->problem = parts[i].noted;
+    }
+    LLVMDisposeMemoryBuffer(bitcode);
+    if (g->gpu) join_parts(g, count);
+    return g->gpu ? 1 : count;
+}
