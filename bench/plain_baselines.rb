@@ -9,9 +9,10 @@ class PlainBaselines
   SOURCES = File.expand_path("plain", __dir__)
   SHARED = %w[harness.c cell_list.c].map { File.join(SOURCES, _1) }.freeze
   # Without -fno-trapping-math, which changes no result, GCC will not vectorise a choice between two floats.
-  # By default it also fills only half of an AVX-512 register.
-  FLAGS = [*%w[-std=c11 -D_GNU_SOURCE -O3 -march=native -fopenmp -fno-math-errno -fno-trapping-math -ffp-contract=fast],
-           *("-mprefer-vector-width=512" if RUBY_PLATFORM.start_with?("x86_64"))].freeze
+  FLAGS = %w[-std=c11 -D_GNU_SOURCE -O3 -march=native -fopenmp -fno-math-errno -fno-trapping-math
+             -ffp-contract=fast].freeze
+  # By default GCC fills only half of an AVX-512 register.
+  HOST_FLAGS = (RUBY_PLATFORM.start_with?("x86_64") ? %w[-mprefer-vector-width=512] : []).freeze
 
   def initialize(folder, threads)
     @folder = folder
@@ -55,6 +56,7 @@ class PlainBaselines
   end
 
   def compile(workload)
-    @built << workload if Tools.execute(*@compiler, *FLAGS, source(workload), *SHARED, "-lm", "-o", program(workload))
+    command = [*@compiler, *FLAGS, *HOST_FLAGS, source(workload), *SHARED, "-lm", "-o", program(workload)]
+    @built << workload if Tools.execute(*command)
   end
 end
