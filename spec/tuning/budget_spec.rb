@@ -6,12 +6,16 @@ RSpec.describe "The budget for tuning" do
   end
 
   it "has nothing for the first seconds, however many steps are asked for" do
-    expect([4.9, 5.0].map { after(_1).tune?(4, 2**47, 0.001) }).to eq([false, true])
+    expect([4.9, 5.0].map { after(_1).tune?(1, 2**47, 0.001) }).to eq([false, true])
   end
 
   it "counts the steps that are left, unless stop_when may cut them short" do
-    expect([1000, 40_000].map { after(5.0).tune?(4, _1, 0.001) }).to eq([false, true])
+    expect([1000, 40_000].map { after(11.0).tune?(4, _1, 0.001) }).to eq([false, true])
     expect([5.0, 41.0].map { after(_1, may_stop: true).tune?(4, 2**47, 0.001) }).to eq([false, true])
+  end
+
+  it "trusts a run to go on only a few times as long as it has" do
+    expect([9.0, 11.0].map { after(_1).tune?(4, 2**47, 0.001) }).to eq([false, true])
   end
 
   it "counts the time in earlier calls" do
@@ -31,6 +35,6 @@ RSpec.describe "The budget for tuning" do
   end
 
   it "pays sooner for code of the right size" do
-    expect([10, 10_000].map { after(0.5).refit?(_1, 0.001) }).to eq([false, true])
+    expect([10, 10_000].map { after(1.0).refit?(_1, 0.001) }).to eq([false, true])
   end
 end

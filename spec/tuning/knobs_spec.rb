@@ -20,17 +20,17 @@ RSpec.describe "Knobs", :unsanitized do
   }
   named = ENV.fetch("MASCUDA_KNOBS_EXAMPLES", "").split(/[\s,]+/)
   chosen = named == ["all"] ? sizes : named.to_h { [_1, sizes.fetch(_1)] }
-  chosen = sizes.first(3).to_h.transform_values { _1.first(1) } if named.empty?
+  chosen = sizes.slice("boids", "traffic").transform_values { _1.first(1) } if named.empty?
 
   # Every value of every knob, set in all kernels at once. A knob that comes with another's value is tried under the
   # first such value. Yields the settings, and is given the program's knobs.
-  def each_setting(base, knobs, known = [], &)
+  def each_setting(base, knobs, known = [], &attempt)
     fresh = knobs.group_by(&:name).except(*known)
     known.concat(fresh.keys)
     fresh.each do |name, group|
       group.flat_map(&:others).uniq.each do |value|
         setting = "#{base} #{name}=#{value}".strip
-        each_setting(setting, yield(setting), known, &)
+        each_setting(setting, attempt.call(setting), known, &attempt)
       end
     end
   end

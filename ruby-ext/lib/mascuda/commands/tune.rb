@@ -50,7 +50,7 @@ module MasCUDA
 
       def knob_rows(workout)
         purposes = workout.purposes
-        workout.tuned.knobs.select { |knob| workout.findings.key?(knob.key) }.map do |knob|
+        workout.tuned.knobs.select { |knob| workout.findings.key?(knob.key) }.sort_by(&:key).map do |knob|
           values = [workout.untuned.value_of(knob) || "-", knob.value].map(&:to_s)
           [knob.kernel || "whole step", purposes[knob.kernel].to_s, knob.name, *values,
            times_of(knob, workout.findings.fetch(knob.key))]

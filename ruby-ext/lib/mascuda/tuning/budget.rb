@@ -11,7 +11,7 @@ module MasCUDA
       QUIET_SECONDS = 5.0
       LEAST_STEPS = 1000
       # A run may be interrupted, or its agents die. So it is trusted to go on only this many times as long as it has.
-      TRUST = 10
+      TRUST = 3
       # A program that came from a cache says nothing of what the next one costs.
       LEAST_COMPILE_SECONDS = 0.3
 
