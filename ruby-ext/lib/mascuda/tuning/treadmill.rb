@@ -43,8 +43,13 @@ module MasCUDA
       end
 
       def accept?(program) = rig.accept?(program)
-      def settle(program) = rig.settle(program)
       def close = engine.close
+
+      # The pace may have changed with the code, or with the model's state.
+      def settle(program)
+        rig.settle(program)
+        warm_up(program)
+      end
 
       private
 
