@@ -160,10 +160,14 @@ LLVMValueRef shared_memory(const codegen *g, const char *name, int bytes); /* of
 void emit_kernel(codegen *g, int number);
 counted_loop begin_lanes(codegen *g, LLVMValueRef first, LLVMValueRef end, int items_per_block);
 LLVMValueRef in_order(codegen *g, LLVMValueRef place); /* the item that the kernel takes at that place */
-void emit_item(codegen *g, LLVMValueRef item);
+void emit_plain_item(codegen *g, LLVMValueRef item);
 void emit_wave(codegen *g, LLVMValueRef block);
 void emit_fold(codegen *g, LLVMValueRef block);
 LLVMValueRef read_state_word(const codegen *g, LLVMValueRef record, const ir_var *var);
+
+/* shortcut.c, streams/tasks.c */
+void emit_item(codegen *g, LLVMValueRef item);
+void emit_stream(codegen *g, LLVMValueRef block);
 
 /* lanes/items.c */
 void emit_groups(codegen *g, LLVMValueRef first, LLVMValueRef end);

@@ -26,7 +26,7 @@ static void emit_failure(codegen *g) {
     else call_library(g, "mc_fail", VALUES(g->buffers[MC_BUFFER_CONTROL], int32(g, g->number), rank, g->failure.site));
 }
 
-void emit_item(codegen *g, LLVMValueRef item) {
+void emit_plain_item(codegen *g, LLVMValueRef item) {
     const ir_block *body = &g->kernel->body;
     LLVMBasicBlockRef done = g->abandoned = new_block(g, "finished");
     g->item = item;
@@ -50,6 +50,10 @@ LLVMValueRef in_order(codegen *g, LLVMValueRef place) {
 }
 
 static void emit_items(codegen *g, LLVMValueRef block) {
+    if (g->kernel->shortcut && g->kernel->shortcut->stream) {
+        emit_stream(g, block);
+        return;
+    }
     int per_block = shape_of(g)->items_per_block;
     LLVMValueRef count = g->kernel->over == MC_OVER_ONE ? int32(g, 1) : count_of(g, g->kernel->population);
     LLVMValueRef first = LLVMBuildMul(g->b, block, int32(g, per_block), "");

@@ -121,6 +121,8 @@ static LLVMValueRef divide(codegen *g, const ir_node *node, const LLVMValueRef *
     bool by_constant = divisor->op == IR_CONSTANT;
     if (by_constant && divisor->integer > 0 && node->arg[0]->range.low >= 0)
         return LLVMBuildBinOp(g->b, node->op == IR_DIV ? LLVMUDiv : LLVMURem, args[0], args[1], "");
+    if (node->op == IR_MOD && !by_constant && ir_fits_32_bits(node->arg[0]->range) && ir_fits_32_bits(divisor->range))
+        return call_library(g, "mc_lap_modulo_i32", args);
     return call_library(g,
                         node->op == IR_DIV ? "mc_floor_divide"
                         : by_constant      ? "mc_floor_modulo"

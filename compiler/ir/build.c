@@ -118,6 +118,8 @@ ir_node *ir_call(ir_builder *b, ir_op op, const char *name, ir_type type, ir_nod
     return ir_put(b, node);
 }
 
+void ir_assume(ir_builder *b, ir_node *condition) { ir_call(b, IR_CHECK, "assumed", IR_VOID, IR_ARGS(condition)); }
+
 const char *ir_for_precision(compilation *c, const char *name) {
     return arena_format(c->arena, "%s_f%d", name, 8 * mc_real_bytes(c->model->precision));
 }

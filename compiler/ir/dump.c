@@ -51,9 +51,19 @@ static void dump_block(text *out, const ir_block *block, int indent) {
     }
 }
 
+static void dump_shortcut(text *out, const ir_shortcut *shortcut) {
+    text_print(out, "shortcut");
+    for (int axis = 0; axis < shortcut->box.axes; axis++)
+        text_print(out, "%s %c in %d..%d", axis ? "," : " for", "xyz"[axis], shortcut -> box.first[axis],
+                   shortcut->box.last[axis]);
+    text_print(out, "\n");
+    dump_block(out, &shortcut->body, 2);
+}
+
 void ir_dump(text *out, const ir_kernel *kernel) {
     text_print(out, "kernel %s\n", kernel->name);
     if (kernel->form == IR_FOLD_REST) text_print(out, "  merges what the kernel above left\n");
     else dump_block(out, &kernel->body, 2);
+    if (kernel->shortcut) dump_shortcut(out, kernel->shortcut);
     text_print(out, "\n");
 }

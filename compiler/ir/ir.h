@@ -166,7 +166,8 @@ typedef enum {
     IR_ANYONES,
     IR_NEWBORNS, /* beyond the count, where nobody reads */
     IR_TARGETS,  /* of a claim that has won, which nobody else writes */
-    IR_VISITED   /* of a cell that a rule in id order has already been to: the new value */
+    IR_VISITED,  /* of a cell that a rule in id order has already been to: the new value */
+    IR_ABREAST   /* in a shortcut: at the item plus a constant, where it may be read whatever checks say */
 } ir_whose;
 
 typedef enum {
@@ -189,12 +190,27 @@ enum { IR_FOLD_LANES = 256, IR_FOLD_BLOCKS = 1024 };
 
 typedef LIST(ir_var *) ir_vars;
 
+/* The cells from `first` to `last` along each axis of a grid. With no axes, all agents. */
+typedef struct {
+    int axes;
+    int size[MC_MAX_AXES], first[MC_MAX_AXES], last[MC_MAX_AXES];
+} ir_box;
+
+/* A second body with the effect of the plain one, for the items in `box`. It has no variables, branches or loops,
+ * and ends in its stores, which go to the item's own records. A check that fails means: take the plain body. */
+typedef struct {
+    ir_block body;
+    ir_box box;
+    const struct stream_plan *stream; /* how to run it for many items at once, or NULL */
+} ir_shortcut;
+
 typedef struct {
     const char *name;
     ir_form form;
     mc_over over;
     int population;
     ir_block body;
+    const ir_shortcut *shortcut; /* or NULL */
     location where;
     const char *owner; /* as errors name it */
     int blamed;        /* the population of the agent that they name, or MC_NONE */
@@ -264,6 +280,7 @@ ir_node *ir_census(ir_builder *b, int population);
 ir_node *ir_load(ir_builder *b, ir_place place, ir_node *record, ir_node *element, ir_range range);
 ir_node *ir_store(ir_builder *b, ir_place place, ir_node *record, ir_node *element, ir_node *value);
 ir_node *ir_call(ir_builder *b, ir_op op, const char *name, ir_type type, ir_node *const *args);
+void ir_assume(ir_builder *b, ir_node *condition); /* a check of a shortcut */
 /* "mc_sin" gives "mc_sin_f32" or "mc_sin_f64". */
 const char *ir_for_precision(compilation *c, const char *name);
 

@@ -64,8 +64,10 @@ static void choose_shape(const planner *p, ir_kernel *kernel, bool has_loop, mc_
     } else if (p->c->options->target == MC_TARGET_CUDA) {
         out->threads = out->items_per_block =
             KNOB(p->c, kernel->name, "threads", has_loop ? 128 : 256, 64, 128, 256, 512);
+        plan_shortcut(p, kernel, out);
     } else {
         out->threads = 1;
+        if (plan_shortcut(p, kernel, out)) return;
         kernel->lanes = choose_host_lanes(p->c, kernel);
         out->items_per_block = !has_loop ? 1024 : kernel->lanes > 16 ? kernel->lanes : 16;
     }

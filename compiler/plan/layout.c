@@ -4,7 +4,9 @@
 
 enum { RECORD_BYTES = 16 };
 
+/* Adjacent cells read adjacent cells, so one load serves several of them where a field lies alone. */
 static bool is_read_in_loops(const planner *p, int population, int field) {
+    if (p->populations[population].kind == MC_GRID) return false;
     for (int i = 0; i < p->all.count; i++)
         if (p->all.items[i]->uses[population].fields[field].read_in_loop) return true;
     return false;

@@ -13,7 +13,7 @@ MC_INLINE uint32_t high_word(uint32_t a, uint32_t b) {
 #endif
 }
 
-void mc_philox(uint32_t counter[4], uint32_t key0, uint32_t key1) {
+MC_INLINE void philox(uint32_t counter[4], uint32_t key0, uint32_t key1) {
     uint32_t a = counter[0], b = counter[1], c = counter[2], d = counter[3];
 #pragma GCC unroll 10
     for (uint32_t round = 0; round < 10; round++) {
@@ -29,12 +29,14 @@ void mc_philox(uint32_t counter[4], uint32_t key0, uint32_t key1) {
     counter[3] = d;
 }
 
+void mc_philox(uint32_t counter[4], uint32_t key0, uint32_t key1) { philox(counter, key0, key1); }
+
 /* The id goes into words that the first round does not multiply: four of the twenty products are then
  * the same for all agents. */
 uint64_t mc_random_bits(uint64_t key, int64_t id, int64_t step, int64_t draw) {
     uint32_t high_parts = (uint32_t)((uint64_t)id >> 32) | (uint32_t)((uint64_t)step >> 32) << 16;
     uint32_t block[4] = {(uint32_t)step, (uint32_t)id, (uint32_t)((uint64_t)draw >> 1), high_parts};
-    mc_philox(block, (uint32_t)key, (uint32_t)(key >> 32));
+    philox(block, (uint32_t)key, (uint32_t)(key >> 32));
     uint64_t first = (uint64_t)block[0] << 32 | block[1], second = (uint64_t)block[2] << 32 | block[3];
     return draw & 1 ? second : first;
 }

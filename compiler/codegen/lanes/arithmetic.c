@@ -89,10 +89,32 @@ static LLVMValueRef divide_as_doubles(lanes *l, const ir_node *node) {
                        node->range);
 }
 
+/* Most uses of `%` wrap something that is less than one lap out, which needs no division. */
+static LLVMValueRef wrap_or_divide(lanes *l, const ir_node *node) {
+    const codegen *g = l->g;
+    LLVMTypeRef type = lanes_of(l, g->i32);
+    LLVMValueRef zero = LLVMConstNull(type), x = vector_as(l, node->arg[0], type);
+    LLVMValueRef lap = call_intrinsic(g, "llvm.smax", type, VALUES(vector_as(l, node->arg[1], type), zero));
+    LLVMValueRef lowered = call_intrinsic(g, "llvm.umin", type, VALUES(x, LLVMBuildSub(g->b, x, lap, "")));
+    LLVMValueRef near = LLVMBuildSelect(g->b, LLVMBuildICmp(g->b, LLVMIntSLT, x, zero, ""),
+                                        LLVMBuildAdd(g->b, x, lap, ""), lowered, "");
+    LLVMValueRef is_far = both(l, l->mask, LLVMBuildICmp(g->b, LLVMIntUGE, near, lap, ""));
+    LLVMValueRef result = local_variable(g, own_type(l, node));
+    LLVMBuildStore(g->b, recast(l, near, false, own_type(l, node)), result);
+    LLVMBasicBlockRef far = new_block(g, "far"), done = new_block(g, "wrapped");
+    leave_unless(g, LLVMBuildNot(g->b, any_lane(l, is_far), ""), far, true);
+    jump(g, done);
+    continue_at(g, far);
+    LLVMBuildStore(g->b, divide_as_doubles(l, node), result);
+    continue_at(g, done);
+    return LLVMBuildLoad2(g->b, own_type(l, node), result, "");
+}
+
 static LLVMValueRef divide(lanes *l, const ir_node *node) {
     const ir_node *divisor = node->arg[1];
     if (divisor->op == IR_CONSTANT && divisor->integer > 0) return divide_by_constant(l, node);
-    if (!l->g->gpu && ir_fits_32_bits(either(node->arg[0]->range, divisor->range))) return divide_as_doubles(l, node);
+    if (!l->g->gpu && ir_fits_32_bits(either(node->arg[0]->range, divisor->range)))
+        return node->op == IR_MOD ? wrap_or_divide(l, node) : divide_as_doubles(l, node);
     return emit_lane_call(l, node, node->op == IR_DIV ? "mc_floor_divide" : "mc_lap_modulo");
 }
 

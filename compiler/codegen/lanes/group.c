@@ -6,7 +6,7 @@ static void note_narrowest(ir_node *node, void *data) {
     if ((node->op == IR_LOAD || node->op == IR_STORE) && node->place->storage == IR_U8) *bits = 8;
 }
 
-void emit_group(codegen *g, const ir_block *body, int width, LLVMValueRef first, LLVMBasicBlockRef given_up) {
+lanes begin_group(codegen *g, const ir_block *body, int width, LLVMValueRef first, LLVMBasicBlockRef given_up) {
     lanes l = {.g = g,
                .width = width,
                .narrowest = 32,
@@ -20,6 +20,11 @@ void emit_group(codegen *g, const ir_block *body, int width, LLVMValueRef first,
     LLVMTypeRef marks = lane_type(&l, IR_INT, (ir_range){0, 0});
     l.doubted = local_variable(g, marks);
     LLVMBuildStore(g->b, LLVMConstNull(marks), l.doubted);
+    return l;
+}
+
+void emit_group(codegen *g, const ir_block *body, int width, LLVMValueRef first, LLVMBasicBlockRef given_up) {
+    lanes l = begin_group(g, body, width, first, given_up);
     poll_before_item(g, body, first);
     clear_lane_vars(&l, body, NULL);
     prepare_writes(&l, body);

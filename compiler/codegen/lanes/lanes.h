@@ -60,6 +60,9 @@ typedef struct {
  * and `first` a multiple of it. */
 void emit_group(codegen *g, const ir_block *body, int width, LLVMValueRef first, LLVMBasicBlockRef given_up);
 
+/* Its first step, for a caller that emits the nodes and writes by itself. */
+lanes begin_group(codegen *g, const ir_block *body, int width, LLVMValueRef first, LLVMBasicBlockRef given_up);
+
 /* forms.c */
 void find_forms(lanes *l, const ir_block *body);
 lane_node *lane_node_of(lanes *l, const ir_node *node);

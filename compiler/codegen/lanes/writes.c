@@ -38,7 +38,7 @@ void put_off_write(lanes *l, const ir_node *node) {
 }
 
 static void recall(const lanes *l, lane_write *write) {
-    write->mask = write->is_certain ? all_lanes(l) : read_mask(l, write->mask);
+    write->mask = write->is_certain ? l->mask : read_mask(l, write->mask);
     for (int i = 0; !write->is_certain && i < IR_MAX_ARGS && write->args[i]; i++)
         if (!LLVMIsConstant(write->args[i]))
             write->args[i] = LLVMBuildLoad2(l->g->b, LLVMGetAllocatedType(write->args[i]), write->args[i], "");

@@ -1,0 +1,149 @@
+/* Gives a straight body checks that nearly every agent passes, and makes use of them: ids have no gaps,
+ * divisors are positive, and integers are small enough for their sums to fit 32 bits. */
+#include "ir/map.h"
+#include "kernels/state.h"
+#include "passes/passes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A sum of up to MOST_WEIGHT numbers is worth assuming anything for. A number up to SMALL counts as one. */
+enum { MOST_WEIGHT = 127, SMALL = 1 << 24, TOO_HEAVY = MOST_WEIGHT + 1 };
+
+typedef struct {
+    int weight; /* its size is at most this times the bound on what is read */
+    bool is_wanted, is_divisor;
+    ir_node *bounded;
+} note;
+
+typedef struct {
+    ir_builder b;
+    ir_map notes;
+    int heaviest;
+    LIST(ir_node *) clamps;
+} narrowing;
+
+#define OP(op, ...) ir_emit(b, IR_##op, IR_ARGS(__VA_ARGS__))
+
+static ir_node *by_rank(ir_builder *b, const mc_population *populations, const ir_node *call) {
+    bool wants_id = strcmp(call->name, "mc_id_at_rank") == 0;
+    if (!wants_id && strcmp(call->name, "mc_rank_of_id") != 0) return NULL;
+    int population = call->arg[0]->place->offset / (int)sizeof(mc_census);
+    ir_node *x = call->arg[2], *zero = ir_int(b, 0);
+    if (populations[population].varies) return NULL;
+    ir_assume(b, OP(LT, zero, ir_census_input(b, population, offsetof(mc_census, gapless), IR_I32, IR_ANY_COUNT)));
+    if (wants_id) return x;
+    ir_node *exists = OP(AND, OP(LE, zero, x), OP(LT, x, ir_count(b, population)));
+    return OP(SELECT, exists, OP(MIN, OP(MAX, x, zero), ir_int(b, INT32_MAX - 1)), ir_int(b, MC_NONE));
+}
+
+static ir_block take_body(ir_kernel *straight) {
+    ir_block old = straight->body;
+    straight->body = (ir_block){0};
+    return old;
+}
+
+void assume_gapless(compilation *c, ir_kernel *straight, const mc_population *populations) {
+    ir_builder b = {.c = c, .block = &straight->body};
+    for (ir_node *node = take_body(straight).first, *next; node; node = next) {
+        next = node->next;
+        b.where = node->where;
+        ir_resolve_args(node);
+        if (node->op == IR_CALL) node->replacement = by_rank(&b, populations, node);
+        if (!node->replacement) ir_put(&b, node);
+    }
+}
+
+static note *note_of(narrowing *n, const ir_node *node) { return ir_note(&n->notes, node->id); }
+
+static bool is_small(const ir_node *x) { return x->range.low >= -SMALL && x->range.high <= SMALL; }
+
+/* Refs and counts are never negative, and may be as large as the population. */
+static bool is_boundable(const ir_node *x) {
+    return (x->op == IR_LOAD || x->op == IR_INPUT) && x->type == IR_INT && x->range.low == INT32_MIN &&
+           x->range.high == INT32_MAX;
+}
+
+static int weight_of(narrowing *n, const ir_node *x) {
+    if (is_small(x) || is_boundable(x)) return 1;
+    int weight = note_of(n, x)->weight;
+    return weight ? weight : TOO_HEAVY;
+}
+
+/* The arguments whose sizes bound the node's, as bits. */
+static unsigned bounding_args(const ir_node *node) {
+    switch (node->op) {
+    case IR_ADD:
+    case IR_SUB:
+    case IR_MUL:
+    case IR_MIN:
+    case IR_MAX: return 3;
+    case IR_DIV: return 1;
+    case IR_MOD: return 2;
+    case IR_SELECT: return 6;
+    default: return 0;
+    }
+}
+
+static int64_t size_of(const ir_node *x) {
+    if (!is_small(x)) return TOO_HEAVY;
+    return -x->range.low > x->range.high ? -x->range.low : x->range.high;
+}
+
+static int64_t weigh(narrowing *n, const ir_node *node) {
+    const ir_node *x = node->arg[0], *y = node->arg[1];
+    if (node->op == IR_ADD || node->op == IR_SUB) return weight_of(n, x) + weight_of(n, y);
+    if (node->op == IR_MUL)
+        return size_of(x) < size_of(y) ? size_of(x) * weight_of(n, y) : size_of(y) * weight_of(n, x);
+    int heaviest = 0;
+    for (int i = 0; i < node->arg_count; i++)
+        if (bounding_args(node) >> i & 1 && weight_of(n, node->arg[i]) > heaviest)
+            heaviest = weight_of(n, node->arg[i]);
+    return heaviest;
+}
+
+static void want(narrowing *n, const ir_node *node) {
+    if (is_small(node) || note_of(n, node)->is_wanted) return;
+    note_of(n, node)->is_wanted = true;
+    for (int i = 0; i < node->arg_count; i++)
+        if (bounding_args(node) >> i & 1) want(n, node->arg[i]);
+}
+
+static void survey(ir_node *node, void *data) {
+    narrowing *n = data;
+    if (node->type != IR_INT || !bounding_args(node)) return;
+    int64_t weight = weigh(n, node);
+    note_of(n, node)->weight = weight > MOST_WEIGHT ? TOO_HEAVY : (int)weight;
+    if ((node->op == IR_MOD || node->op == IR_DIV) && node->arg[1]->op == IR_INPUT && is_boundable(node->arg[1]))
+        note_of(n, node->arg[1])->is_divisor = true;
+    if (weight > MOST_WEIGHT || ir_fits_32_bits(node->range)) return;
+    if (weight > n->heaviest) n->heaviest = (int)weight;
+    want(n, node);
+}
+
+static ir_node *bounded(narrowing *n, ir_node *x) {
+    note *known = note_of(n, x);
+    if (!is_boundable(x) || (!known->is_wanted && !known->is_divisor)) return x;
+    if (known->bounded) return known->bounded;
+    ir_builder *b = &n->b;
+    int64_t bound = known->is_wanted ? INT32_MAX / n->heaviest : INT32_MAX;
+    ir_node *low = ir_int(b, known->is_divisor ? 1 : -bound), *high = ir_int(b, bound);
+    ir_assume(b, OP(AND, OP(LE, low, x), OP(LE, x, high)));
+    known->bounded = OP(MAX, OP(MIN, x, high), low);
+    PUSH(b->c->arena, n->clamps, known->bounded);
+    return known->bounded;
+}
+
+/* Clamps tell the range analysis what the checks have made sure of, and are then dropped. */
+void assume_small(compilation *c, ir_kernel *straight) {
+    narrowing n = {.b = {.c = c, .block = &straight->body}, .notes = IR_MAP(c->arena, note), .heaviest = 1};
+    ir_walk(&straight->body, survey, &n);
+    for (ir_node *node = take_body(straight).first, *next; node; node = next) {
+        next = node->next;
+        n.b.where = node->where;
+        for (int i = 0; i < node->arg_count; i++) node->arg[i] = bounded(&n, node->arg[i]);
+        ir_put(&n.b, node);
+    }
+    find_ranges(c, straight);
+    for (int i = 0; i < n.clamps.count; i++) n.clamps.items[i]->replacement = n.clamps.items[i]->arg[0]->arg[0];
+}

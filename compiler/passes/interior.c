@@ -1,0 +1,158 @@
+/* The box only shrinks, so what was settled earlier stays settled. */
+#include "passes/interior.h"
+
+#include <stdlib.h>
+
+enum { MOST_MARGIN = 8, UNDECIDED = -1 };
+
+/* constant + times[0] * x + times[1] * y + times[2] * z. Each part fits 32 bits, so nothing here overflows. */
+typedef struct {
+    bool known;
+    int64_t constant, times[MC_MAX_AXES];
+} sum;
+
+static sum number(int64_t constant) { return (sum){constant >= -INT32_MAX && constant <= INT32_MAX, constant, {0}}; }
+
+static bool is_number(sum x) { return x.known && !x.times[0] && !x.times[1] && !x.times[2]; }
+
+static sum plus(sum x, int64_t factor, sum y) {
+    if (!x.known || !y.known) return (sum){0};
+    sum result = number(x.constant + factor * y.constant);
+    for (int axis = 0; axis < MC_MAX_AXES; axis++) {
+        result.times[axis] = x.times[axis] + factor * y.times[axis];
+        result.known &= number(result.times[axis]).known;
+    }
+    return result;
+}
+
+static sum sum_of(interior *in, const ir_node *node) {
+    if (node->type != IR_INT) return (sum){0};
+    return node->op == IR_CONSTANT ? number(node->integer) : *(sum *)ir_note(&in->sums, node->id);
+}
+
+static ir_range range_in(const ir_box *box, sum x) {
+    ir_range range = {x.constant, x.constant};
+    for (int axis = 0; axis < box->axes; axis++) {
+        range.low += x.times[axis] * (x.times[axis] < 0 ? box->last[axis] : box->first[axis]);
+        range.high += x.times[axis] * (x.times[axis] < 0 ? box->first[axis] : box->last[axis]);
+    }
+    return range;
+}
+
+/* The one axis along which x changes, if it does so by 1 a cell. */
+static int only_axis(sum x) {
+    if (llabs(x.times[0]) + llabs(x.times[1]) + llabs(x.times[2]) != 1) return UNDECIDED;
+    return x.times[0] ? 0 : x.times[1] ? 1 : 2;
+}
+
+/* Whether x >= 0 throughout the box, or nowhere in it; or UNDECIDED. */
+static int is_natural(ir_box *box, sum x) {
+    if (!x.known) return UNDECIDED;
+    ir_range range = range_in(box, x);
+    if (range.low >= 0 || range.high < 0) return range.low >= 0;
+    int axis = only_axis(x);
+    if (axis == UNDECIDED) return UNDECIDED;
+    bool rises = x.times[axis] > 0;
+    int64_t turn = rises ? -x.constant : x.constant + 1; /* the first cell on the far side of the change */
+    int64_t below = turn - box->first[axis], above = box->last[axis] + 1 - turn;
+    if ((below <= above ? turn : box->size[axis] - turn) > MOST_MARGIN) return UNDECIDED;
+    if (below <= above) box->first[axis] = (int)turn;
+    else box->last[axis] = (int)turn - 1;
+    return (below <= above) == rises;
+}
+
+static int is_at_most(ir_box *box, sum x, sum y) { return is_natural(box, plus(y, -1, x)); }
+
+static int is_below(ir_box *box, sum x, sum y) { return is_at_most(box, plus(x, 1, number(1)), y); }
+
+static int is_equal(ir_box *box, sum x, sum y) {
+    int below = is_below(box, x, y), above = below == true ? false : is_below(box, y, x);
+    if (below == true || above == true) return false;
+    return below == false && above == false ? true : UNDECIDED;
+}
+
+/* As above, but where the two may be equal either answer will do. */
+static int is_lesser(ir_box *box, sum x, sum y) {
+    sum excess = plus(x, -1, y);
+    return excess.known && range_in(box, excess).low >= 0 ? false : is_at_most(box, x, y);
+}
+
+static sum divided(ir_box *box, ir_op op, sum x, int64_t divisor) {
+    sum quotient = number(0), rest = x;
+    for (int axis = 0; axis < MC_MAX_AXES; axis++) {
+        if (x.times[axis] % divisor) continue;
+        quotient.times[axis] = x.times[axis] / divisor;
+        rest.times[axis] = 0;
+    }
+    ir_range range = range_in(box, rest);
+    int64_t middle = range.low + (range.high - range.low) / 2;
+    sum laps = number(middle / divisor - (middle % divisor < 0));
+    rest = plus(rest, -divisor, laps);
+    if (is_natural(box, rest) != true || is_below(box, rest, number(divisor)) != true) return (sum){0};
+    return op == IR_MOD ? rest : plus(quotient, 1, laps);
+}
+
+static sum computed(ir_box *box, ir_op op, sum x, sum y) {
+    int first;
+    switch (op) {
+    case IR_ADD: return plus(x, 1, y);
+    case IR_SUB: return plus(x, -1, y);
+    case IR_MUL:
+        if (is_number(x)) return plus(number(0), x.constant, y);
+        return is_number(y) ? plus(number(0), y.constant, x) : (sum){0};
+    case IR_DIV:
+    case IR_MOD: return is_number(y) && y.constant > 0 ? divided(box, op, x, y.constant) : (sum){0};
+    case IR_MIN:
+    case IR_MAX: first = is_lesser(box, x, y); return first == UNDECIDED ? (sum){0} : first == (op == IR_MIN) ? x : y;
+    default: return (sum){0};
+    }
+}
+
+static int tested(ir_box *box, ir_op op, sum x, sum y) {
+    if (op == IR_EQ) return is_equal(box, x, y);
+    if (op == IR_LT) return is_below(box, x, y);
+    return op == IR_LE ? is_at_most(box, x, y) : UNDECIDED;
+}
+
+static ir_node *noted(interior *in, ir_node *node, sum value) {
+    *(sum *)ir_note(&in->sums, node->id) = value;
+    return node;
+}
+
+ir_node *fold_in_interior(interior *in, const ir_node *node) {
+    if (node->arg_count != 2 || node->name || node->place) return NULL;
+    sum x = sum_of(in, node->arg[0]), y = sum_of(in, node->arg[1]);
+    if (!x.known || !y.known) return NULL;
+    if (node->type == IR_BOOL) {
+        int outcome = tested(in->box, node->op, x, y);
+        return outcome == UNDECIDED ? NULL : ir_bool(in->b, outcome);
+    }
+    sum result = computed(in->box, node->op, x, y), offset = plus(result, -1, sum_of(in, in->item));
+    if (is_number(result)) return ir_int(in->b, result.constant);
+    if (is_number(offset))
+        return noted(in, ir_emit(in->b, IR_ADD, IR_ARGS(in->item, ir_int(in->b, offset.constant))), result);
+    sum change = plus(result, -1, x);
+    if (is_number(change) && change.constant == 0) return node->arg[0];
+    *(sum *)ir_note(&in->sums, node->id) = result;
+    return NULL;
+}
+
+bool stays_in_grid(interior *in, const ir_node *node) {
+    sum slot = sum_of(in, node);
+    if (!is_number(plus(slot, -1, sum_of(in, in->item))) || is_number(slot)) return false;
+    ir_range range = range_in(in->box, slot);
+    return range.low >= 0 && range.high <= in->item->range.high;
+}
+
+interior begin_interior(ir_builder *b, ir_box *box) {
+    interior in = {b, box, ir_item(b), IR_MAP(b->c->arena, sum)};
+    if (!box->axes) return in;
+    sum slot = number(0);
+    int64_t cells = 1;
+    for (int axis = 0; axis < box->axes; axis++) {
+        slot.times[axis] = box->size[axis] > 1 ? cells : 0;
+        cells *= box->size[axis];
+    }
+    noted(&in, in.item, slot)->range.high = cells - 1;
+    return in;
+}

@@ -1,0 +1,95 @@
+/* Lowering spells out what Ruby does. Once a body is straight and has ranges, much of that has a shorter name. */
+#include "passes/passes.h"
+
+static ir_node *tidied(ir_builder *b, ir_node *node);
+
+#define OP(op, ...) tidied(b, ir_make(b, IR_##op, IR_ARGS(__VA_ARGS__)))
+
+static bool compares(const ir_node *test, const ir_node *x, const ir_node *y) {
+    return (test->op == IR_LT || test->op == IR_LE) && test->arg[0] == x && test->arg[1] == y;
+}
+
+static ir_node *choice_of_booleans(ir_builder *b, ir_node *test, ir_node *x, ir_node *y) {
+    if (y == test || ir_is_constant(y, false)) return OP(AND, test, x);
+    if (x == test || ir_is_constant(x, true)) return OP(OR, test, y);
+    if (ir_is_constant(x, false)) return OP(AND, OP(NOT, test), y);
+    return ir_is_constant(y, true) ? OP(OR, OP(NOT, test), x) : NULL;
+}
+
+static bool is_bit(const ir_node *x) { return x->type == IR_INT && x->range.low >= 0 && x->range.high <= 1; }
+
+static ir_node *choice_of_integers(ir_builder *b, ir_node *test, ir_node *x, ir_node *y) {
+    if (compares(test, x, y)) return OP(MIN, x, y);
+    if (compares(test, y, x)) return OP(MAX, x, y);
+    if (test->op == IR_LT && ir_is_constant(test->arg[0], 0) && is_bit(test->arg[1]) && ir_is_constant(x, 1) &&
+        ir_is_constant(y, 0))
+        return test->arg[1];
+    if ((x->op != IR_ADD && x->op != IR_SUB) || x->arg[0] != y || !ir_is_constant(x->arg[1], 1)) return NULL;
+    return tidied(b, ir_make(b, x->op, IR_ARGS(y, OP(SELECT, test, x->arg[1], ir_int(b, 0)))));
+}
+
+static ir_node *choice(ir_builder *b, ir_node *test, ir_node *x, ir_node *y) {
+    if (test->op == IR_NOT) return OP(SELECT, test->arg[0], y, x);
+    if (x->type == IR_BOOL) return choice_of_booleans(b, test, x, y);
+    return x->type == IR_INT ? choice_of_integers(b, test, x, y) : NULL;
+}
+
+/* x != y && x < y */
+static bool adds_nothing_to(const ir_node *unequal, const ir_node *less) {
+    if (unequal->op != IR_NOT || unequal->arg[0]->op != IR_EQ || less->op != IR_LT) return false;
+    const ir_node *x = unequal->arg[0]->arg[0], *y = unequal->arg[0]->arg[1];
+    return compares(less, x, y) || compares(less, y, x);
+}
+
+static bool is_small_count(const ir_node *x) {
+    return x->op != IR_CONSTANT && x->range.low >= 0 && x->range.high < INT8_MAX - 1;
+}
+
+/* A small number is compared with a param in a byte, once that is brought to just outside the number's range. */
+static ir_node *with_small_limit(ir_builder *b, const ir_node *test, int side) {
+    ir_node *limit = test->arg[side], *x = test->arg[1 - side];
+    if (x->type != IR_INT || x->is_uniform || !is_small_count(x) || !limit->is_uniform || limit->op == IR_CONSTANT ||
+        (limit->range.low >= 0 && limit->range.high <= INT8_MAX))
+        return NULL;
+    ir_node *beyond = ir_int(b, x->range.high + 1), *zero = ir_int(b, 0), *near = OP(MIN, limit, beyond);
+    if (test->op == IR_EQ) return OP(EQ, x, OP(SELECT, OP(LT, limit, zero), beyond, OP(MAX, near, zero)));
+    if ((test->op == IR_LT) != side) near = OP(ADD, near, ir_int(b, 1));
+    near = OP(MAX, near, zero);
+    return side ? OP(LT, x, near) : OP(LE, near, x);
+}
+
+static ir_node *shorter(ir_builder *b, const ir_node *node) {
+    ir_node *x = node->arg[0], *y = node->arg[1];
+    switch (node->op) {
+    case IR_SELECT: return choice(b, x, y, node->arg[2]);
+    case IR_AND: return x == y || adds_nothing_to(x, y) ? y : NULL;
+    case IR_OR: return x == y ? x : NULL;
+    case IR_EQ:
+    case IR_LT:
+    case IR_LE: return with_small_limit(b, node, y->is_uniform);
+    case IR_MOD: return x->range.low >= 0 && x->range.high < y->range.low ? x : NULL;
+    case IR_MIN: return x->range.high <= y->range.low ? x : y->range.high <= x->range.low ? y : NULL;
+    case IR_MAX: return x->range.low >= y->range.high ? x : y->range.low >= x->range.high ? y : NULL;
+    default: return NULL;
+    }
+}
+
+static ir_node *tidied(ir_builder *b, ir_node *node) {
+    ir_node *simpler = ir_fold(b, node);
+    if (!simpler) simpler = shorter(b, node);
+    return simpler ? simpler : ir_put(b, node);
+}
+
+void tidy(compilation *c, ir_kernel *straight) {
+    ir_block old = straight->body;
+    straight->body = (ir_block){0};
+    ir_builder b = {.c = c, .block = &straight->body};
+    for (ir_node *node = old.first, *next; node; node = next) {
+        next = node->next;
+        if (node->replacement) continue;
+        b.where = node->where;
+        ir_resolve_args(node);
+        ir_node *result = tidied(&b, node);
+        if (result != node) node->replacement = result;
+    }
+}

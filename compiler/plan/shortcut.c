@@ -1,0 +1,67 @@
+/* Gives a kernel without long loops a second body, which is straight and holds for nearly all of its agents. */
+#include "passes/passes.h"
+#include "plan/planner.h"
+#include "plan/stream.h"
+#include "support/knobs.h"
+
+/* On the CPU fewer agents than this do not repay the time to compile it. */
+enum { MOST_NODES = 1500, LEAST_ON_CPU = 1 << 14 };
+
+static ir_box whole_box(const mc_population_description *population) {
+    ir_box box = {.axes = population->kind == MC_GRID ? population->lattice.axes : 0};
+    for (int axis = 0; axis < box.axes; axis++) {
+        box.size[axis] = (int)population->lattice.size[axis];
+        box.last[axis] = box.size[axis] - 1;
+    }
+    return box;
+}
+
+static void improve(const planner *p, ir_kernel *straight) {
+    assume_gapless(p->c, straight, p->populations);
+    simplify(p->c, straight);
+    prune(p->c, straight);
+    for (int round = 0; round < 2; round++) {
+        find_ranges(p->c, straight);
+        tidy(p->c, straight);
+        simplify(p->c, straight);
+        prune(p->c, straight);
+    }
+    find_ranges(p->c, straight);
+    simplify(p->c, straight);
+    assume_small(p->c, straight);
+    simplify(p->c, straight);
+    prune(p->c, straight);
+    ir_verify(p->c, straight);
+}
+
+static void count_node(ir_node *node, void *count) {
+    (void)node;
+    ++*(int *)count;
+}
+
+static bool runs_once(const planner *p, const ir_kernel *kernel) {
+    for (int i = 0; i < p->first_step_phase; i++)
+        if (p->kernels.items[p->all.items[i]->kernel] == kernel) return true;
+    return false;
+}
+
+bool plan_shortcut(const planner *p, ir_kernel *kernel, mc_kernel *shape) {
+    if (kernel->over != MC_OVER_AGENTS || kernel->order != MC_NONE || !kernel->owner || runs_once(p, kernel))
+        return false;
+    ir_shortcut *shortcut = NEW(p->c->arena, ir_shortcut);
+    shortcut->box = whole_box(&p->model->populations[kernel->population]);
+    if (!flatten(p->c, kernel, shortcut)) return false;
+    ir_kernel straight = *kernel;
+    straight.body = shortcut->body;
+    improve(p, &straight);
+    shortcut->body = straight.body;
+    int nodes = 0;
+    ir_walk(&shortcut->body, count_node, &nodes);
+    if (nodes == 0 || nodes > MOST_NODES || shortcut->body.last->op != IR_STORE) return false;
+
+    bool pays = p->c->options->target == MC_TARGET_CUDA || expected_count(p->c, kernel->population) >= LEAST_ON_CPU;
+    if (!KNOB(p->c, kernel->name, "shortcut", pays, 0, 1)) return false;
+    shortcut->stream = plan_stream(p->c, kernel, shortcut, shape);
+    kernel->shortcut = shortcut;
+    return shortcut->stream != NULL;
+}
