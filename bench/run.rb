@@ -75,7 +75,10 @@ class Bench
     columns = @parts - [:startup]
     Comparison.new(@choices, columns, folder: @folder, gpu: @gpu, threads: @threads).print if columns.any?
     puts "- #{Lines.summary}" if @whole
-    puts "", Tools.execute(RbConfig.ruby, STARTUP) if @parts.include?(:startup) && File.exist?(STARTUP)
+    return unless @parts.include?(:startup)
+
+    puts if columns.any?
+    puts Tools.execute(RbConfig.ruby, STARTUP)
   end
 
   def backend

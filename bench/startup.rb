@@ -56,7 +56,7 @@ module Startup
 
     def start(model, backend, caches)
       env = { "MASCUDA_BACKEND" => backend.to_s, "MASCUDA_CACHE_DIR" => "#{caches}-mascuda", "RUBYOPT" => nil,
-              "CUDA_CACHE_PATH" => "#{caches}-driver", "CUDA_CACHE_DISABLE" => nil }
+              "CUDA_CACHE_PATH" => "#{caches}-driver", "CUDA_CACHE_DISABLE" => nil, "MASCUDA_TUNE" => nil }
       started = Process.clock_gettime(Process::CLOCK_MONOTONIC)
       out, err, status = Open3.capture3(env, RbConfig.ruby, "-I#{ROOT}/ruby-ext/lib", model)
       raise Unusable, err.strip if status.exitstatus == UNUSABLE
