@@ -48,7 +48,7 @@ RSpec.describe "mascuda tune, and mascuda run --profile" do
         expect(shares).to eq(shares.sort.reverse).and have_attributes(sum: be_within(0.5).of(100))
       end
 
-      it "tunes a model that stops early, prints each value's time, and remembers the choices" do
+      it "tunes a model that stops early, prints each value's time, and remembers the choices for scripts" do
         write_model(<<~RUBY)
           agents(:ants, count: 9000) { field n: :int; rule(:add) { @n += step } }
           stop_when { step == 60 }
@@ -57,7 +57,12 @@ RSpec.describe "mascuda tune, and mascuda run --profile" do
         expect(result.out).to match(/^rule_ants_add +rule :add of ants +\w+ +\d+ +\d+ +\d+: [\d.]+ [mu]s, \d+: /)
         expect(facts(result.out)).to include("restarts" => /\A[1-9]/, "knobs" => /\A\d+ tried, \d+ changed/,
                                              "step" => /s before, .*s after/, "choices" => /remembered in .*cache/)
-        expect(Dir[File.join(folder, "cache/tuning-*")].size).to eq(1)
+        write("script.rb", "\n\nAnts = #{read("model.rb")[/MasCUDA.model.*/m]}#{<<~RUBY}")
+          engine = Ants.new(backend: :#{backend}).instance_variable_get(:@session).use(&:itself)
+          puts engine.instance_variable_get(:@pilot).__send__(:code).choices.tried
+        RUBY
+        expect(capture(RbConfig.ruby, "-I#{root}/ruby-ext/lib", "-rmascuda", "script.rb", env:))
+          .to succeed_with(/^rule_ants_add\./)
       end
 
       it "starts again when the agents die out" do

@@ -34,7 +34,10 @@ module MasCUDA
       def pinned?(knob) = @pinned.include?(knob.name) || @pinned.include?(knob.key)
 
       # The choices that were remembered for populations of these size classes, or nil.
-      def recall(counts) = Cache.read(:tuning, key(counts))&.then { |text| Choices.parse(text, counts.size) }
+      def recall(counts)
+        text = Cache.folder && Cache.read(:tuning, key(counts))
+        Choices.parse(text, counts.size) if text
+      end
 
       # Whether they were kept.
       def remember(choices, counts = choices.counts) = Cache.write(:tuning, key(counts), choices.to_s)
@@ -50,7 +53,19 @@ module MasCUDA
       private
 
       # The cache adds this build and the kind of processor.
-      def key(counts) = Marshal.dump([@blueprint.description, device.b, counts, @explicit.to_s.b])
+      def key(counts)
+        [@model ||= placeless(@blueprint.description).inspect, device.b, counts, @explicit.to_s.b].inspect
+      end
+
+      # A command and a script name one file differently, and a line that is added above a rule does not slow it.
+      def placeless(part)
+        case part
+        when Hash then part.except(:file, :line, :column).values.map { |value| placeless(value) }
+        when Array then part.map { |item| placeless(item) }
+        when String then part.b
+        else part
+        end
+      end
     end
   end
 end
