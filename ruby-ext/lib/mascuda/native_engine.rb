@@ -25,7 +25,8 @@ module MasCUDA
       @backend = gpu ? :cuda : :cpu
       @workshop = Tuning::Workshop.new(blueprint, gpu)
       automatic = Tuning.automatic?
-      code, seconds = open_tuned(blueprint, automatic) || open_with(blueprint, Tuning::Choices.new(blueprint.expected_counts))
+      usual = Tuning::Choices.new(blueprint.expected_counts)
+      code, seconds = open_tuned(blueprint, automatic) || open_with(blueprint, usual)
       set_up
       @rig = Tuning::Rig.new(@sim, code.program, blueprint.populations.size)
       budget = Tuning::Budget.new(seconds, may_stop: blueprint.stops.any?)

@@ -61,7 +61,8 @@ module MasCUDA
 
       def judge(best)
         programs = [untuned.program, best.program].uniq
-        final = Comparison.new(@treadmill, @workshop, programs, timed: false, cycles: programs.one? ? 3 : Comparison::CYCLES)
+        cycles = programs.one? ? Search::SURVEY_CYCLES : Comparison::CYCLES
+        final = Comparison.new(@treadmill, @workshop, programs, timed: false, cycles:)
         final.advance(Limits::STEPS.end) until final.done?
         ratio = final.ratio(1, nil) || 1.0
         @before = final.times.fetch(nil)
