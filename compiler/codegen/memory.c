@@ -2,7 +2,7 @@
 #include "codegen/generator.h"
 #include "kernels/state.h"
 
-enum { WIDEST_ACCESS = 16, GPU_GLOBAL_SPACE = 1 };
+enum { WIDEST_ACCESS = 16, BYTES_AHEAD = 1024, GPU_GLOBAL_SPACE = 1 };
 
 LLVMTypeRef stored_type(const codegen *g, ir_storage storage) {
     if (storage == IR_F32) return LLVMFloatTypeInContext(g->context);
@@ -111,6 +111,12 @@ static void emit_store(codegen *g, const ir_node *store) {
     LLVMSetAlignment(LLVMBuildStore(g->b, value, address), alignment);
 }
 
+/* Records that are moved come from several ascending streams at once, which a CPU does not foresee. */
+static void fetch_ahead(const codegen *g, LLVMValueRef address) {
+    LLVMValueRef ahead = offset_by(g, address, int32(g, BYTES_AHEAD), 1);
+    call_intrinsic(g, "llvm.prefetch", g->pointer, VALUES(ahead, int32(g, 0), int32(g, 3), int32(g, 1)));
+}
+
 /* In the widest pieces that the record's size allows: a GPU's memcpy may go byte by byte. */
 static void emit_copy(codegen *g, const ir_node *copy) {
     int bytes = record_bytes(g, copy->arg[0]->place);
@@ -119,6 +125,10 @@ static void emit_copy(codegen *g, const ir_node *copy) {
         width > 4 ? LLVMVectorType(stored_type(g, IR_F32), width / 4) : LLVMIntTypeInContext(g->context, 8 * width);
     LLVMValueRef to = record_address(g, copy->arg[0]->place, copy->arg[1]);
     LLVMValueRef from = record_address(g, copy->arg[2]->place, copy->arg[3]);
+    if (!g->gpu) {
+        fetch_ahead(g, from);
+        fetch_ahead(g, to);
+    }
     counted_loop loop =
         begin_counting(g, int32(g, 0), int32(g, bytes / (int)width), bytes > (int)width ? int32(g, 1) : NULL);
     LLVMValueRef value = LLVMBuildLoad2(g->b, piece, offset_by(g, from, loop.index, width), "");

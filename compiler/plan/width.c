@@ -43,6 +43,8 @@ static int host_vector_bytes(void) {
     return 16;
 }
 
+bool host_has_mask_registers(void) { return host_vector_bytes() == 64; }
+
 typedef struct {
     bool searches;
     int shared, apart; /* the effort that lanes share, and the accesses that each makes by itself */

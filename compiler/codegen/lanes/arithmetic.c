@@ -126,6 +126,7 @@ static LLVMValueRef choose(lanes *l, const ir_node *node) {
 }
 
 LLVMValueRef emit_lane_operation(lanes *l, const ir_node *node) {
+    if (code_of(l->g, node)->is_false) return no_lanes(l);
     if (node->name) return emit_lane_call(l, node, node->name);
     if (node->op == IR_TO_INT) return to_integers(l, lane_values(l, node->arg[0]), node->range);
     if (node->arg[0]->type == IR_REAL) return on_real_lanes(l, node);

@@ -30,13 +30,20 @@ static bool spares_some_lane(lanes *l, const ir_node *condition) {
     return x != y && x != LANES_VARYING && y != LANES_VARYING;
 }
 
+static bool implies_mask(lanes *l, const ir_node *condition) {
+    if (condition->op == IR_AND) return implies_mask(l, condition->arg[0]);
+    return condition->op == IR_WITHIN && form_of(l, condition) == LANES_VARYING &&
+           lane_node_of(l, condition->target)->admitted == l->mask;
+}
+
 static void emit_if(lanes *l, const ir_node *branch) {
     codegen *g = l->g;
     const ir_node *test = branch->arg[0];
     if (form_of(l, test) != LANES_UNIFORM) {
         LLVMValueRef condition = lane_values(l, test);
-        emit_lane_block(l, &branch->body[0], both(l, l->mask, condition),
-                        l->mask == all_lanes(l) && spares_some_lane(l, test));
+        LLVMValueRef mask = implies_mask(l, test) ? condition : both(l, l->mask, condition);
+        emit_lane_block(l, &branch->body[0], mask,
+                        mask == l->mask ? l->is_occupied : l->mask == all_lanes(l) && spares_some_lane(l, test));
         emit_lane_block(l, &branch->body[1], without(l, l->mask, condition), false);
         return;
     }
@@ -121,7 +128,7 @@ void emit_lane_block(lanes *l, const ir_block *block, LLVMValueRef mask, bool is
     l->is_occupied = is_occupied;
     l->passed = NULL;
     l->depth++;
-    if (!is_occupied && effort_from(block->first) >= WORTH_PASSING) pass_if_vacant(l);
+    if (!l->is_busy && effort_from(block->first) >= WORTH_PASSING) pass_if_vacant(l);
     for (const ir_node *node = block->first; node; node = node->next) {
         emit_lane_node(l, node);
         LLVMValueRef inside = still_inside(l, node, l->mask);

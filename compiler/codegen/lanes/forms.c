@@ -29,7 +29,7 @@ static bool is_consecutive(lanes *l, const ir_node *node) {
 }
 
 static lane_form work_out_form(lanes *l, const ir_node *node) {
-    if (node->op == IR_NEAR) return LANES_UNIFORM;
+    if (node->op == IR_NEAR) return chooses_shortlists(l, node) ? LANES_VARYING : LANES_UNIFORM;
     if (node->op == IR_FOR) return form_of(l, node->arg[0]) == LANES_UNIFORM ? LANES_UNIFORM : LANES_VARYING;
     if (node->var && lane_var_of(l, node->var)->varies) return LANES_VARYING;
     if (has_uniform_args(l, node)) return LANES_UNIFORM;

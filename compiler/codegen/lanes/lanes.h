@@ -15,12 +15,14 @@ typedef enum { LANES_UNIFORM, LANES_CONSECUTIVE, LANES_VARYING } lane_form;
 
 typedef struct {
     lane_form form;
-    LLVMValueRef vector; /* of a varying node */
-    int depth;           /* of a scope */
-    int end;             /* of a loop: how many nodes come before the one that follows it */
-    bool diverges;       /* of a scope or loop: some lanes may wait at its end for others */
-    bool jumps;          /* of an exit: no lane waits on the way, so it is a plain branch */
-    LLVMValueRef gone;   /* of a scope that diverges, while it is open: holds the lanes that have left */
+    LLVMValueRef vector;   /* of a varying node */
+    LLVMValueRef *slots;   /* of a loop whose lanes have their own members: each lane's, which can always be read */
+    LLVMValueRef admitted; /* of an IR_NEAR in a turn: the lanes for which its IR_WITHIN may hold */
+    int depth;             /* of a scope */
+    int end;               /* of a loop: how many nodes come before the one that follows it */
+    bool diverges;         /* of a scope or loop: some lanes may wait at its end for others */
+    bool jumps;            /* of an exit: no lane waits on the way, so it is a plain branch */
+    LLVMValueRef gone;     /* of a scope that diverges, while it is open: holds the lanes that have left */
     struct lane_write *write;
 } lane_node;
 
@@ -46,6 +48,7 @@ typedef struct {
 
     LLVMValueRef mask;        /* the lanes that are on */
     bool is_occupied;         /* whether some lane is known to be */
+    bool is_busy;             /* whether the lanes are at members of their own, so that few blocks are vacant */
     int depth;                /* of the block at hand */
     LLVMBasicBlockRef passed; /* its end, once something goes there */
 
@@ -91,6 +94,7 @@ LLVMValueRef all_lanes(const lanes *l);
 LLVMValueRef no_lanes(const lanes *l);
 LLVMValueRef both(const lanes *l, LLVMValueRef mask, LLVMValueRef other);
 LLVMValueRef without(const lanes *l, LLVMValueRef mask, LLVMValueRef other);
+LLVMValueRef carried(const lanes *l, LLVMValueRef mask); /* the same, in a form that is cheap in other blocks */
 LLVMValueRef any_lane(const lanes *l, LLVMValueRef mask);
 LLVMValueRef first_lane(const lanes *l, LLVMValueRef mask);
 LLVMValueRef read_mask(const lanes *l, LLVMValueRef variable);
@@ -103,11 +107,13 @@ void pass_if_vacant(lanes *l); /* goes to the end of the block if no lane is on 
 typedef struct {
     LLVMValueRef lane, left;
     LLVMBasicBlockRef head, done;
+    counted_loop all; /* in place of those three, if no lane is off */
 } lane_loop;
 lane_loop begin_each_lane(const lanes *l, LLVMValueRef mask);
 void end_each_lane(const lanes *l, const lane_loop *loop);
 
 /* arithmetic.c, reals.c, calls.c, widen.c */
+LLVMValueRef shortened(const lanes *l, LLVMValueRef offset, double size); /* the short way round */
 LLVMValueRef on_real_lanes(lanes *l, const ir_node *node);
 LLVMValueRef emit_lane_operation(lanes *l, const ir_node *node);
 LLVMValueRef emit_lane_call(lanes *l, const ir_node *node, const char *name);
@@ -122,6 +128,9 @@ int parts_in_record(lanes *l, const ir_node *access);
 LLVMValueRef first_record(lanes *l, const ir_node *access, unsigned *alignment);
 LLVMTypeRef index_type(const lanes *l, const ir_node *access);
 LLVMValueRef load_records(lanes *l, const ir_node *access, LLVMValueRef mask);
+LLVMValueRef joined(const lanes *l, LLVMValueRef *vectors, int count); /* end to end; uses the array up */
+/* Of records of that many bytes, and of at most four such scalars, one for each lane. */
+LLVMValueRef part_at(const lanes *l, const LLVMValueRef *addresses, int bytes, LLVMTypeRef scalar, int offset);
 LLVMValueRef part_of_records(const lanes *l, LLVMValueRef records, int part);
 LLVMValueRef lane_addresses(lanes *l, const ir_place *place, LLVMValueRef records, LLVMValueRef elements);
 LLVMValueRef gather(const lanes *l, LLVMTypeRef scalar, LLVMValueRef addresses, LLVMValueRef mask);
@@ -134,13 +143,18 @@ void prepare_writes(lanes *l, const ir_block *body);
 void put_off_write(lanes *l, const ir_node *node);
 void emit_writes(lanes *l);
 
-/* flow.c, loops.c, near.c */
+/* flow.c, loops.c, near.c, shortlists.c */
 void emit_lane_node(lanes *l, const ir_node *node);
 void emit_lane_block(lanes *l, const ir_block *block, LLVMValueRef mask, bool is_occupied);
 LLVMValueRef still_inside(lanes *l, const ir_node *node, LLVMValueRef mask); /* less those that an exit in it took */
 void emit_lane_turn(lanes *l, const ir_node *loop, LLVMValueRef mask);       /* whose value is set */
 LLVMValueRef lanes_for_turn(lanes *l, const ir_node *loop, LLVMValueRef mask, LLVMBasicBlockRef done);
+/* The agents in the slots first...end, for all lanes of the mask. `crosses` says whether offsets must wrap, or is NULL.
+ */
+void emit_members(lanes *l, const ir_node *loop, LLVMValueRef first, LLVMValueRef end, LLVMValueRef mask,
+                  LLVMValueRef crosses, LLVMBasicBlockRef done);
 void emit_lane_loop(lanes *l, const ir_node *loop);
 void emit_lane_near(lanes *l, const ir_node *near);
+bool chooses_shortlists(const lanes *l, const ir_node *near);
 
 #endif

@@ -1,4 +1,5 @@
 /* Loops go on while any lane does. */
+#include "ir/loops.h"
 #include "codegen/lanes/lanes.h"
 
 static void note_doubts(ir_node *node, void *found) { *(bool *)found |= node->op == IR_CHECK || node->name; }
@@ -12,7 +13,7 @@ void emit_lane_turn(lanes *l, const ir_node *loop, LLVMValueRef mask) {
     LLVMValueRef outer = l->mask;
     if (loop->population == MC_NONE) settle_doubts(l);
     poll_now_and_then(l->g, loop);
-    l->mask = mask;
+    l->mask = lane_node_of(l, loop)->admitted = mask;
     clear_lane_vars(l, &loop->body[0], loop);
     emit_lane_block(l, &loop->body[0], mask, true);
     l->mask = outer;
@@ -26,12 +27,71 @@ LLVMValueRef lanes_for_turn(lanes *l, const ir_node *loop, LLVMValueRef mask, LL
     return inside;
 }
 
+static void emit_stretch(lanes *l, const ir_node *loop, LLVMValueRef first, LLVMValueRef end, LLVMValueRef mask,
+                         LLVMBasicBlockRef done) {
+    counted_loop slots = begin_counting(l->g, first, end, int32(l->g, 1));
+    slots.stays_rolled = true;
+    code_of(l->g, loop)->value = widen(l->g, slots.index, loop->range);
+    emit_lane_turn(l, loop, lanes_for_turn(l, loop, mask, done));
+    end_counting(l->g, &slots);
+}
+
+static LLVMValueRef least(const codegen *g, LLVMValueRef x, LLVMValueRef y) {
+    return call_intrinsic(g, "llvm.umin", g->i32, VALUES(x, y));
+}
+
+/* Most members are neither in the group nor across an edge, and get a copy of the loop that looks for neither. */
+void emit_members(lanes *l, const ir_node *loop, LLVMValueRef first, LLVMValueRef end, LLVMValueRef mask,
+                  LLVMValueRef crosses, LLVMBasicBlockRef done) {
+    codegen *g = l->g;
+    const ir_node *self_test = ir_self_test(loop);
+    if (self_test && self_test->arg[1]->op != IR_ITEM) self_test = NULL;
+    code_of(g, loop)->interior = !crosses;
+    if ((!self_test && !crosses) || ir_traits_of(g->c, loop).has_loops) {
+        emit_stretch(l, loop, first, end, mask, done);
+        return;
+    }
+    LLVMValueRef next = local_variable(g, g->i32);
+    LLVMBasicBlockRef stretch = new_block(g, "stretch"), usual = new_block(g, "usual"), after = new_block(g, "after");
+    LLVMBuildStore(g->b, first, next);
+    continue_at(g, stretch);
+    first = LLVMBuildLoad2(g->b, g->i32, next, "");
+    leave_unless(g, LLVMBuildICmp(g->b, LLVMIntULT, first, end, ""), after, false);
+    LLVMValueRef is_unusual = crosses, usual_end = end, unusual_end = end;
+    if (self_test) {
+        LLVMValueRef own_end = LLVMBuildAdd(g->b, g->item, int32(g, l->width), "");
+        is_unusual = LLVMBuildICmp(g->b, LLVMIntULT, LLVMBuildSub(g->b, first, g->item, ""), int32(g, l->width), "");
+        usual_end =
+            LLVMBuildSelect(g->b, LLVMBuildICmp(g->b, LLVMIntULT, first, g->item, ""), least(g, end, g->item), end, "");
+        unusual_end =
+            crosses ? LLVMBuildSelect(g->b, crosses, end, least(g, end, own_end), "") : least(g, end, own_end);
+        if (crosses) is_unusual = LLVMBuildOr(g->b, is_unusual, crosses, "");
+    }
+    leave_unless(g, is_unusual, usual, false);
+    LLVMBuildStore(g->b, unusual_end, next);
+    emit_stretch(l, loop, first, unusual_end, mask, done);
+    jump(g, stretch);
+    continue_at(g, usual);
+    LLVMBuildStore(g->b, usual_end, next);
+    code_of(g, loop)->interior = true;
+    if (self_test) code_of(g, self_test)->is_false = true;
+    emit_stretch(l, loop, first, usual_end, mask, done);
+    if (self_test) code_of(g, self_test)->is_false = false;
+    jump(g, stretch);
+    continue_at(g, after);
+}
+
 static void emit_common_loop(lanes *l, const ir_node *loop, LLVMBasicBlockRef done) {
     codegen *g = l->g;
     LLVMTypeRef type = ir_fits_32_bits(loop->range) ? g->i32 : g->i64;
     LLVMValueRef first = loop->op == IR_FOR ? value_of(g, loop->arg[0]) : int64(g, 0);
     LLVMValueRef last = loop->op == IR_FOR ? value_of(g, loop->arg[1]) : NULL, counter = local_variable(g, type);
     if (last) leave_unless(g, LLVMBuildICmp(g->b, LLVMIntSLE, first, last, ""), done, false);
+    if (last && loop->population != MC_NONE && type == g->i32 && loop->range.low >= 0) {
+        LLVMValueRef end = LLVMBuildAdd(g->b, convert(g, last, type), int32(g, 1), "");
+        emit_members(l, loop, convert(g, first, type), end, l->mask, NULL, done);
+        return;
+    }
     LLVMBuildStore(g->b, convert(g, first, type), counter);
     LLVMBasicBlockRef turn = new_block(g, "turn");
     continue_at(g, turn);
@@ -67,6 +127,7 @@ static void emit_uneven_loop(lanes *l, const ir_node *loop, LLVMBasicBlockRef do
 
 void emit_lane_loop(lanes *l, const ir_node *loop) {
     LLVMBasicBlockRef done = new_block(l->g, "done");
+    l->mask = carried(l, l->mask);
     if (lane_node_of(l, loop)->diverges) emit_uneven_loop(l, loop, done);
     else emit_common_loop(l, loop, done);
     continue_at(l->g, done);

@@ -17,6 +17,18 @@ LLVMValueRef without(const lanes *l, LLVMValueRef mask, LLVMValueRef other) {
     return both(l, mask, LLVMBuildNot(l->g->b, other, ""));
 }
 
+/* Without registers for masks, LLVM packs one that outlives its block and unpacks it at each use. It does repeat a
+ * comparison wherever that is used, and the fence keeps it from seeing through this one. */
+LLVMValueRef carried(const lanes *l, LLVMValueRef mask) {
+    const codegen *g = l->g;
+    if (g->gpu || host_has_mask_registers() || l->narrowest < 32 || LLVMIsConstant(mask)) return mask;
+    LLVMTypeRef reals = lanes_of(l, g->real);
+    LLVMTypeRef marks = lanes_of(l, g->c->model->precision == MC_SINGLE ? g->i32 : g->i64);
+    LLVMValueRef hidden = LLVMBuildBitCast(g->b, LLVMBuildSExt(g->b, mask, marks, ""), reals, "");
+    hidden = call_intrinsic(g, "llvm.arithmetic.fence", reals, VALUES(hidden));
+    return LLVMBuildICmp(g->b, LLVMIntSLT, LLVMBuildBitCast(g->b, hidden, marks, ""), LLVMConstNull(marks), "");
+}
+
 LLVMValueRef any_lane(const lanes *l, LLVMValueRef mask) {
     if (!is_vector(mask)) return mask;
     return call_intrinsic(l->g, "llvm.vector.reduce.or", LLVMTypeOf(mask), VALUES(mask));
@@ -68,12 +80,17 @@ void settle_doubts(lanes *l) {
 void pass_if_vacant(lanes *l) {
     if (l->is_occupied) return;
     if (!l->passed) l->passed = new_block(l->g, "passed");
+    l->mask = carried(l, l->mask);
     leave_unless(l->g, any_lane(l, l->mask), l->passed, false);
     l->is_occupied = true;
 }
 
 lane_loop begin_each_lane(const lanes *l, LLVMValueRef mask) {
     const codegen *g = l->g;
+    if (mask == all_lanes(l)) {
+        counted_loop all = begin_counting(g, int32(g, 0), int32(g, l->width), int32(g, 1));
+        return (lane_loop){.lane = all.index, .all = all};
+    }
     LLVMValueRef bits = bits_of(l, mask);
     LLVMTypeRef type = LLVMTypeOf(bits);
     lane_loop loop = {.left = local_variable(g, type), .head = new_block(g, "lane"), .done = new_block(g, "lanes")};
@@ -88,6 +105,10 @@ lane_loop begin_each_lane(const lanes *l, LLVMValueRef mask) {
 }
 
 void end_each_lane(const lanes *l, const lane_loop *loop) {
+    if (!loop->left) {
+        end_counting(l->g, &loop->all);
+        return;
+    }
     LLVMBuildBr(l->g->b, loop->head);
     LLVMPositionBuilderAtEnd(l->g->b, loop->done);
 }

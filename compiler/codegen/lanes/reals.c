@@ -15,14 +15,24 @@ static LLVMValueRef round_away(const lanes *l, LLVMValueRef x) {
     return LLVMBuildSelect(b, LLVMBuildFCmp(b, LLVMRealOGE, rest, constant(l, 0.5), ""), away, whole, "");
 }
 
-static LLVMValueRef shortest_offset(const lanes *l, const ir_node *node, const LLVMValueRef *args) {
+LLVMValueRef shortened(const lanes *l, LLVMValueRef offset, double size) {
     LLVMBuilderRef b = l->g->b;
-    LLVMValueRef offset = LLVMBuildFSub(b, args[1], args[0], "");
-    if (node->target && code_of(l->g, node->target)->interior) return offset;
-    LLVMValueRef length = intrinsic(l, "llvm.fabs", VALUES(offset));
-    LLVMValueRef far = LLVMBuildFCmp(b, LLVMRealOGT, length, constant(l, node->arg[2]->real / 2), "");
-    LLVMValueRef lap = intrinsic(l, "llvm.copysign", VALUES(args[2], offset));
+    LLVMValueRef far =
+        LLVMBuildFCmp(b, LLVMRealOGT, intrinsic(l, "llvm.fabs", VALUES(offset)), constant(l, size / 2), "");
+    LLVMValueRef lap = intrinsic(l, "llvm.copysign", VALUES(constant(l, size), offset));
     return LLVMBuildSelect(b, far, LLVMBuildFSub(b, offset, lap, ""), offset, "");
+}
+
+static LLVMValueRef shortest_offset(const lanes *l, const ir_node *node, const LLVMValueRef *args) {
+    LLVMValueRef offset = LLVMBuildFSub(l->g->b, args[1], args[0], "");
+    return node->target && code_of(l->g, node->target)->interior ? offset : shortened(l, offset, node->arg[2]->real);
+}
+
+/* Lanes that are off get a limit that nothing is within, so that the test alone is the mask of what it guards. */
+static LLVMValueRef is_within(lanes *l, const ir_node *test, LLVMValueRef measure, LLVMValueRef limit) {
+    LLVMBuilderRef b = l->g->b;
+    limit = LLVMBuildSelect(b, lane_node_of(l, test->target)->admitted, limit, constant(l, -1), "");
+    return LLVMBuildFCmp(b, LLVMRealOLE, measure, limit, "");
 }
 
 LLVMValueRef on_real_lanes(lanes *l, const ir_node *node) {
@@ -38,7 +48,7 @@ LLVMValueRef on_real_lanes(lanes *l, const ir_node *node) {
     case IR_SQRT: return intrinsic(l, "llvm.sqrt", args);
     case IR_EQ: return LLVMBuildFCmp(b, LLVMRealOEQ, x, y, "");
     case IR_LT: return LLVMBuildFCmp(b, LLVMRealOLT, x, y, "");
-    case IR_WITHIN:
+    case IR_WITHIN: return is_within(l, node, x, y);
     case IR_LE: return LLVMBuildFCmp(b, LLVMRealOLE, x, y, "");
     case IR_NEG: return LLVMBuildFNeg(b, x, "");
     case IR_ABS: return intrinsic(l, "llvm.fabs", args);

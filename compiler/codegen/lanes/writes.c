@@ -69,17 +69,10 @@ static bool has_records_to_itself(lanes *l, int buffer) {
     return true;
 }
 
-static LLVMValueRef interleaved(const lanes *l, const LLVMValueRef *parts, int count) {
-    int total = count * l->width, picks[MOST_PARTS * MOST_LANES];
-    LLVMValueRef joined[MOST_PARTS] = {0};
-    for (int i = 0; i < count; i++) joined[i] = parts[i];
-    for (int left = count, length = l->width; left > 1; left = (left + 1) / 2, length *= 2) {
-        for (int i = 0; i < 2 * length; i++) picks[i] = i;
-        for (int i = 0; i < left; i += 2)
-            joined[i / 2] = shuffled(l, joined[i], i + 1 < left ? joined[i + 1] : NULL, picks, 2 * length);
-    }
-    for (int i = 0; i < total; i++) picks[i] = i % count * l->width + i / count;
-    return shuffled(l, joined[0], NULL, picks, total);
+static LLVMValueRef interleaved(const lanes *l, LLVMValueRef *parts, int count) {
+    int picks[MOST_PARTS * MOST_LANES];
+    for (int i = 0; i < count * l->width; i++) picks[i] = i % count * l->width + i / count;
+    return shuffled(l, joined(l, parts, count), NULL, picks, count * l->width);
 }
 
 /* Takes along the later stores of values of this size to these records. */

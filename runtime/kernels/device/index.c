@@ -1,6 +1,7 @@
 /* A counting sort by (cell, id), in four kernels: enter, scan, scatter, and a gather that asks
  * mc_index_place where each agent goes. Atomics decide only an order of arrival, which the gather
  * undoes, so the result depends on the agents alone. */
+#include "eights.h"
 #include "scan.h"
 #include "threads.h"
 
@@ -29,10 +30,21 @@ void mc_index_scatter(const uint32_t *local, const uint32_t *tiles, const ticket
 /* Quadratic in a crowded cell, but so is any query there. Reads ahead into the buffer's padding. */
 int32_t mc_index_place(const int32_t *starts, const arrival *arrivals, uint32_t cell, int32_t rank) {
     uint32_t first = (uint32_t)starts[cell], end = (uint32_t)starts[cell + 1], slot = first;
+#ifdef __NVPTX__
 #pragma clang loop unroll(disable)
     for (uint32_t at = first; at < end; at += 4) {
         const arrival *mates = arrivals + at;
         for (uint32_t i = 0; i < 4; i++) slot += (at + i < end) & (mates[i].rank < rank);
     }
+#else
+    /* Eight at once, so that the processor can count on one turn. */
+    typedef int32_t words __attribute__((ext_vector_type(16), aligned(8)));
+#pragma clang loop unroll(disable)
+    do {
+        uint32_t lower = MC_BITS_OF(((const words *)(arrivals + first))->even < rank);
+        slot += (uint32_t)__builtin_popcount(lower & ((1U << (end - first < 8 ? end - first : 8)) - 1));
+        first += 8;
+    } while (first < end);
+#endif
     return (int32_t)slot;
 }
