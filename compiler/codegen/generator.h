@@ -165,7 +165,7 @@ void emit_wave(codegen *g, LLVMValueRef block);
 void emit_fold(codegen *g, LLVMValueRef block);
 LLVMValueRef read_state_word(const codegen *g, LLVMValueRef record, const ir_var *var);
 
-/* shortcut.c, streams/tasks.c */
+/* shortcut.c, streams/blocks.c */
 void emit_item(codegen *g, LLVMValueRef item);
 void emit_stream(codegen *g, LLVMValueRef block);
 

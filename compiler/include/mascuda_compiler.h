@@ -91,6 +91,7 @@ typedef struct {
     const char *name;
     mc_element element;
     int32_t rank;
+    int32_t likely; /* a small Integer's first value, or 0. It decides speed alone. */
 } mc_param_description;
 
 typedef struct {

@@ -48,6 +48,7 @@ static ir_node **copy_note(flattener *f, const ir_node *node) { return (ir_node 
 
 static ir_node *argument(flattener *f, const ir_node *node, int i) {
     ir_node *arg = node->arg[i];
+    if (arg->op == IR_INPUT && *copy_note(f, arg)) return *copy_note(f, arg);
     return arg->op == IR_ITEM ? f->inside.item : ir_nature_of(arg) == IR_LEAF ? arg : *copy_note(f, arg);
 }
 
@@ -271,13 +272,18 @@ static void flatten_block(flattener *f, const ir_block *block) {
     }
 }
 
-bool flatten(compilation *c, const ir_kernel *kernel, ir_shortcut *out) {
+bool flatten(compilation *c, const ir_kernel *kernel, ir_guesses guesses, ir_shortcut *out) {
     flattener *f = NEW(c->arena, flattener);
     f->b = (ir_builder){.c = c, .block = &out->body, .where = kernel->where};
     f->kernel = kernel;
     f->copies = IR_MAP(c->arena, ir_node *);
     f->inside = begin_interior(&f->b, &out->box);
     f->now.active = ir_bool(&f->b, true);
+    for (int i = 0; i < guesses.count; i++) {
+        ir_node *input = guesses.items[i].input, *value = ir_int(&f->b, guesses.items[i].value);
+        ir_assume(&f->b, OP(EQ, input, value));
+        *copy_note(f, input) = value;
+    }
     flatten_block(f, &kernel->body);
     if (f->failed || !f->now.active) return false;
     for (int i = 0; i < f->cell_count; i++)

@@ -14,18 +14,27 @@ void prune(compilation *c, ir_kernel *kernel);
 /* Gives integers and their variables a range, and settles the tests that the ranges decide. */
 void find_ranges(compilation *c, ir_kernel *kernel);
 
+/* What a shortcut may take an input to be. */
+typedef struct {
+    ir_node *input;
+    int64_t value;
+} ir_guess;
+
+typedef LIST(ir_guess) ir_guesses;
+
 /* Writes the kernel's body out straight, and shrinks the box to the cells for which that holds. Returns false if
  * it cannot be done, or would not pay. */
-bool flatten(compilation *c, const ir_kernel *kernel, ir_shortcut *out);
+bool flatten(compilation *c, const ir_kernel *kernel, ir_guesses guesses, ir_shortcut *out);
 
 /* About how many instructions a value costs; IR_NEVER_SPECULATED if it may run only where the program reaches it. */
 enum { IR_NEVER_SPECULATED = 1000 };
 int cost_of_speculating(const ir_node *node);
 
-/* These three take a kernel whose body is a shortcut's. The last two need ranges, and `assume_small` leaves some
+/* These take a kernel whose body is a shortcut's. All but the first need ranges, and `assume_small` leaves some
  * that `find_ranges` would not find again. */
 void assume_gapless(compilation *c, ir_kernel *straight, const mc_population *populations);
 void tidy(compilation *c, ir_kernel *straight);
+void narrow_limits(compilation *c, ir_kernel *straight);
 void assume_small(compilation *c, ir_kernel *straight);
 
 /* Makes the buffers of a fold that is about to be shared, whose `state` is known. */

@@ -25,6 +25,8 @@ static ir_node *choice_of_integers(ir_builder *b, ir_node *test, ir_node *x, ir_
         ir_is_constant(y, 0))
         return test->arg[1];
     if ((x->op != IR_ADD && x->op != IR_SUB) || x->arg[0] != y || !ir_is_constant(x->arg[1], 1)) return NULL;
+    bool stops_at_zero = test->op == IR_LT && ir_is_constant(test->arg[0], 0) && test->arg[1] == y && y->range.low >= 0;
+    if (x->op == IR_SUB && stops_at_zero) return OP(SUB, OP(MAX, y, x->arg[1]), x->arg[1]);
     return tidied(b, ir_make(b, x->op, IR_ARGS(y, OP(SELECT, test, x->arg[1], ir_int(b, 0)))));
 }
 
@@ -39,6 +41,51 @@ static bool adds_nothing_to(const ir_node *unequal, const ir_node *less) {
     if (unequal->op != IR_NOT || unequal->arg[0]->op != IR_EQ || less->op != IR_LT) return false;
     const ir_node *x = unequal->arg[0]->arg[0], *y = unequal->arg[0]->arg[1];
     return compares(less, x, y) || compares(less, y, x);
+}
+
+/* x < y || x == y, and then || y < x, which is how `<=>` finds that two Integers can be compared. */
+static ir_node *either_test(ir_builder *b, const ir_node *first, const ir_node *second) {
+    if (first->op != IR_LT && first->op != IR_LE) return NULL;
+    ir_node *x = first->arg[0], *y = first->arg[1];
+    if (first->op == IR_LE) return x->type == IR_INT && compares(second, y, x) ? ir_bool(b, true) : NULL;
+    bool is_same_pair = (second->arg[0] == x && second->arg[1] == y) || (second->arg[0] == y && second->arg[1] == x);
+    return second->op == IR_EQ && is_same_pair ? OP(LE, x, y) : NULL;
+}
+
+static bool is_byte(const ir_node *x) { return x->range.low >= 0 && x->range.high <= UINT8_MAX; }
+
+/* A byte that counts up to a limit, or down to one, never leaves its byte if the limit comes first. */
+static ir_node *limited_first(ir_builder *b, ir_op op, const ir_node *step, const ir_node *limit) {
+    if (limit->op != IR_CONSTANT || step->op != (op == IR_MIN ? IR_ADD : IR_SUB) || is_byte(step)) return NULL;
+    ir_node *x = step->arg[0], *amount = step->arg[1];
+    if (amount->op != IR_CONSTANT || !is_byte(x) || !is_byte(amount) || !is_byte(limit)) return NULL;
+    ir_node *before = ir_int(b, limit->integer + (op == IR_MIN ? -amount->integer : amount->integer));
+    return ir_emit(b, step->op, IR_ARGS(ir_emit(b, op, IR_ARGS(x, before)), amount));
+}
+
+static ir_node *extreme(ir_builder *b, ir_op op, ir_node *x, ir_node *y) {
+    if (x->range.high <= y->range.low) return op == IR_MIN ? x : y;
+    if (y->range.high <= x->range.low) return op == IR_MIN ? y : x;
+    return x->op == IR_CONSTANT ? limited_first(b, op, y, x) : limited_first(b, op, x, y);
+}
+
+static ir_node *shorter(ir_builder *b, const ir_node *node) {
+    ir_node *x = node->arg[0], *y = node->arg[1];
+    switch (node->op) {
+    case IR_SELECT: return choice(b, x, y, node->arg[2]);
+    case IR_AND: return x == y || adds_nothing_to(x, y) ? y : NULL;
+    case IR_OR: return x == y ? x : either_test(b, x, y);
+    case IR_MOD: return x->range.low >= 0 && x->range.high < y->range.low ? x : NULL;
+    case IR_MIN:
+    case IR_MAX: return extreme(b, node->op, x, y);
+    default: return NULL;
+    }
+}
+
+static ir_node *tidied(ir_builder *b, ir_node *node) {
+    ir_node *simpler = ir_fold(b, node);
+    if (!simpler) simpler = shorter(b, node);
+    return simpler ? simpler : ir_put(b, node);
 }
 
 static bool is_small_count(const ir_node *x) {
@@ -58,29 +105,13 @@ static ir_node *with_small_limit(ir_builder *b, const ir_node *test, int side) {
     return side ? OP(LT, x, near) : OP(LE, near, x);
 }
 
-static ir_node *shorter(ir_builder *b, const ir_node *node) {
-    ir_node *x = node->arg[0], *y = node->arg[1];
-    switch (node->op) {
-    case IR_SELECT: return choice(b, x, y, node->arg[2]);
-    case IR_AND: return x == y || adds_nothing_to(x, y) ? y : NULL;
-    case IR_OR: return x == y ? x : NULL;
-    case IR_EQ:
-    case IR_LT:
-    case IR_LE: return with_small_limit(b, node, y->is_uniform);
-    case IR_MOD: return x->range.low >= 0 && x->range.high < y->range.low ? x : NULL;
-    case IR_MIN: return x->range.high <= y->range.low ? x : y->range.high <= x->range.low ? y : NULL;
-    case IR_MAX: return x->range.low >= y->range.high ? x : y->range.low >= x->range.high ? y : NULL;
-    default: return NULL;
-    }
+static ir_node *in_bytes(ir_builder *b, ir_node *node) {
+    bool is_test = node->op == IR_EQ || node->op == IR_LT || node->op == IR_LE;
+    ir_node *narrower = is_test ? with_small_limit(b, node, node->arg[1]->is_uniform) : NULL;
+    return narrower ? narrower : ir_put(b, node);
 }
 
-static ir_node *tidied(ir_builder *b, ir_node *node) {
-    ir_node *simpler = ir_fold(b, node);
-    if (!simpler) simpler = shorter(b, node);
-    return simpler ? simpler : ir_put(b, node);
-}
-
-void tidy(compilation *c, ir_kernel *straight) {
+static void rewrite(compilation *c, ir_kernel *straight, ir_node *(*rule)(ir_builder *b, ir_node *node)) {
     ir_block old = straight->body;
     straight->body = (ir_block){0};
     ir_builder b = {.c = c, .block = &straight->body};
@@ -89,7 +120,11 @@ void tidy(compilation *c, ir_kernel *straight) {
         if (node->replacement) continue;
         b.where = node->where;
         ir_resolve_args(node);
-        ir_node *result = tidied(&b, node);
+        ir_node *result = rule(&b, node);
         if (result != node) node->replacement = result;
     }
 }
+
+void tidy(compilation *c, ir_kernel *straight) { rewrite(c, straight, tidied); }
+
+void narrow_limits(compilation *c, ir_kernel *straight) { rewrite(c, straight, in_bytes); }

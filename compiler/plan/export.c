@@ -62,9 +62,9 @@ static void choose_shape(const planner *p, ir_kernel *kernel, bool has_loop, mc_
     } else if (kernel->over == MC_OVER_ONE) {
         out->threads = out->items_per_block = 1;
     } else if (p->c->options->target == MC_TARGET_CUDA) {
+        if (plan_shortcut(p, kernel, out)) return;
         out->threads = out->items_per_block =
             KNOB(p->c, kernel->name, "threads", has_loop ? 128 : 256, 64, 128, 256, 512);
-        plan_shortcut(p, kernel, out);
     } else {
         out->threads = 1;
         if (plan_shortcut(p, kernel, out)) return;

@@ -1,4 +1,5 @@
 /* Gives a kernel without long loops a second body, which is straight and holds for nearly all of its agents. */
+#include "ir/map.h"
 #include "passes/passes.h"
 #include "plan/planner.h"
 #include "plan/stream.h"
@@ -16,6 +17,32 @@ static ir_box whole_box(const mc_population_description *population) {
     return box;
 }
 
+typedef struct {
+    const planner *p;
+    ir_map seen;
+    ir_guesses guesses;
+} guesser;
+
+static void guess_params_in(guesser *k, ir_node *value) {
+    bool *seen = ir_note(&k->seen, value->id);
+    if (*seen || value->op == IR_LOAD) return;
+    *seen = true;
+    for (int i = 0; i < value->arg_count; i++) guess_params_in(k, value->arg[i]);
+    if (value->op != IR_INPUT || value->place->buffer != MC_BUFFER_PARAMS) return;
+    for (int i = 0; i < k->p->model->param_count; i++)
+        if (k->p->model->params[i].likely && 8 * k->p->store->params[i].word == value->place->offset)
+            PUSH(k->p->c->arena, k->guesses, (ir_guess){value, k->p->model->params[i].likely});
+}
+
+/* A param that says how far a rule looks, or how often it loops, is taken to keep its first value. */
+static void guess_reach(ir_node *node, void *data) {
+    guesser *k = data;
+    bool reads_cell = node->op == IR_LOAD && node->place->field != MC_NONE &&
+                      k->p->populations[node->place->population].kind == MC_GRID;
+    if (node->op == IR_FOR || reads_cell) guess_params_in(k, node->arg[0]);
+    if (node->op == IR_FOR) guess_params_in(k, node->arg[1]);
+}
+
 static void improve(const planner *p, ir_kernel *straight) {
     assume_gapless(p->c, straight, p->populations);
     simplify(p->c, straight);
@@ -26,6 +53,8 @@ static void improve(const planner *p, ir_kernel *straight) {
         simplify(p->c, straight);
         prune(p->c, straight);
     }
+    find_ranges(p->c, straight);
+    narrow_limits(p->c, straight);
     find_ranges(p->c, straight);
     simplify(p->c, straight);
     assume_small(p->c, straight);
@@ -50,7 +79,9 @@ bool plan_shortcut(const planner *p, ir_kernel *kernel, mc_kernel *shape) {
         return false;
     ir_shortcut *shortcut = NEW(p->c->arena, ir_shortcut);
     shortcut->box = whole_box(&p->model->populations[kernel->population]);
-    if (!flatten(p->c, kernel, shortcut)) return false;
+    guesser k = {.p = p, .seen = IR_MAP(p->c->arena, bool)};
+    ir_walk(&kernel->body, guess_reach, &k);
+    if (!flatten(p->c, kernel, k.guesses, shortcut)) return false;
     ir_kernel straight = *kernel;
     straight.body = shortcut->body;
     improve(p, &straight);
@@ -61,6 +92,8 @@ bool plan_shortcut(const planner *p, ir_kernel *kernel, mc_kernel *shape) {
 
     bool pays = p->c->options->target == MC_TARGET_CUDA || expected_count(p->c, kernel->population) >= LEAST_ON_CPU;
     if (!KNOB(p->c, kernel->name, "shortcut", pays, 0, 1)) return false;
+    if (p->c->options->target == MC_TARGET_CUDA)
+        shape->threads = KNOB(p->c, kernel->name, "threads", 256, 64, 128, 256, 512);
     shortcut->stream = plan_stream(p->c, kernel, shortcut, shape);
     kernel->shortcut = shortcut;
     return shortcut->stream != NULL;

@@ -224,8 +224,10 @@ static mc_population_description population_from(VALUE hash, mc_scratch *scratch
 }
 
 static mc_param_description param_from(VALUE hash, mc_scratch *scratch) {
-    return (mc_param_description){
-        .name = text(hash, "name", scratch), .element = element(hash), .rank = bounded(hash, "rank", 0, MC_MAX_RANK)};
+    return (mc_param_description){.name = text(hash, "name", scratch),
+                                  .element = element(hash),
+                                  .rank = bounded(hash, "rank", 0, MC_MAX_RANK),
+                                  .likely = int32_or(hash, "likely", 0)};
 }
 
 static mc_rule_description rule_from(VALUE hash, mc_scratch *scratch) {

@@ -80,6 +80,7 @@ void compute_in_lanes(group *row) {
     l->is_occupied = true;
     prepare_writes(l, &t->shortcut->body);
     for (const ir_node *node = t->shortcut->body.first; node; node = node->next) {
+        if (is_premise(node)) continue;
         if (is_abreast_load(node) || node->op == IR_STORE) prefetch(row, node);
         bool is_gather = node->op == IR_LOAD && !is_abreast_load(node);
         l->mask = is_gather && has_margins(&t->shortcut->box) ? as_mask(l, lanes_in_box(t, row->first)) : all_lanes(l);

@@ -36,6 +36,10 @@ LLVMValueRef loose_cell(const task *t, LLVMValueRef number, LLVMBasicBlockRef no
 LLVMValueRef address_in_group(const group *row, const ir_node *access, int64_t bytes, unsigned *alignment);
 int record_size(const codegen *g, const ir_node *access);
 void settle_checks(task *t);
+void emit_task(task t, LLVMValueRef number);
+
+/* A check that all items pass or fail alike. Tasks run only once these have held. */
+static inline bool is_premise(const ir_node *node) { return node->op == IR_CHECK && node->arg[0]->is_uniform; }
 
 /* words.c, in_lanes.c. They store the lanes in the set, or all for NULL. */
 void compute_in_words(group *row);

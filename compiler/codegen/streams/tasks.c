@@ -1,4 +1,4 @@
-/* A block of a kernel that takes its items in groups. */
+/* One task: its groups, their stores, and the plain body for what they leave. */
 #include "codegen/streams/streams.h"
 
 int record_size(const codegen *g, const ir_node *access) {
@@ -85,7 +85,7 @@ static void mend(const task *t, LLVMValueRef has_given_up) {
     end_counting(g, &rows);
 }
 
-static void emit_task(task t, LLVMValueRef number) {
+void emit_task(task t, LLVMValueRef number) {
     codegen *g = t.g;
     LLVMBasicBlockRef done = new_block(g, "done"), partly = new_block(g, "partly");
     LLVMValueRef has_given_up = local_variable(g, g->i1), is_whole = LLVMConstAllOnes(g->i1);
@@ -114,48 +114,5 @@ static void emit_task(task t, LLVMValueRef number) {
     if (t.plan->in_words) jump(g, done);
     continue_at(g, t.given_up);
     mend(&t, LLVMBuildLoad2(g->b, g->i1, has_given_up, ""));
-    continue_at(g, done);
-}
-
-static counted_loop begin_tasks(const task *t, LLVMValueRef block, LLVMValueRef count) {
-    codegen *g = t->g;
-    LLVMValueRef each = int32(g, t->plan->tasks_per_block), first = LLVMBuildMul(g->b, block, each, "");
-    if (!g->gpu) count = call_intrinsic(g, "llvm.umin", g->i32, VALUES(LLVMBuildAdd(g->b, first, each, ""), count));
-    return begin_lanes(g, first, count, t->plan->tasks_per_block);
-}
-
-static LLVMValueRef rounded_up(const codegen *g, LLVMValueRef count, int each) {
-    return LLVMBuildUDiv(g->b, LLVMBuildAdd(g->b, count, int32(g, each - 1), ""), int32(g, each), "");
-}
-
-static LLVMValueRef in_turn(const task *t, LLVMValueRef block, LLVMValueRef tasks) {
-    const codegen *g = t->g;
-    if (t->plan->from == MC_NONE) return block;
-    LLVMValueRef blocks = rounded_up(g, tasks, t->plan->tasks_per_block);
-    LLVMValueRef is_odd = LLVMBuildICmp(g->b, LLVMIntULT, g->buffers[t->plan->to], g->buffers[t->plan->from], "");
-    LLVMValueRef turns = LLVMBuildAnd(g->b, is_odd, LLVMBuildICmp(g->b, LLVMIntULT, block, blocks, ""), "");
-    return LLVMBuildSelect(g->b, turns, LLVMBuildAdd(g->b, blocks, LLVMBuildNot(g->b, block, ""), ""), block, "");
-}
-
-void emit_stream(codegen *g, LLVMValueRef block) {
-    task t = {.g = g, .shortcut = g->kernel->shortcut, .plan = g->kernel->shortcut->stream};
-    LLVMBasicBlockRef done = new_block(g, "streamed");
-    if (t.plan->loose_blocks) {
-        LLVMBasicBlockRef in_groups = new_block(g, "groups");
-        leave_unless(g, LLVMBuildICmp(g->b, LLVMIntULT, block, int32(g, t.plan->loose_blocks), ""), in_groups, false);
-        counted_loop cells = begin_tasks(&t, block, int32(g, t.plan->loose));
-        emit_plain_item(g, loose_cell(&t, cells.index, cells.next));
-        end_counting(g, &cells);
-        jump(g, done);
-        continue_at(g, in_groups);
-        block = LLVMBuildSub(g->b, block, int32(g, t.plan->loose_blocks), "");
-    }
-    LLVMValueRef count = t.shortcut->box.axes ? int32(g, t.plan->tasks)
-                                              : rounded_up(g, count_of(g, g->kernel->population), t.plan->lanes);
-    counted_loop tasks = begin_tasks(&t, in_turn(&t, block, count), count);
-    emit_task(t, tasks.index);
-    end_counting(g, &tasks);
-    /* Other threads see such stores only after a fence. */
-    if (t.plan->bypasses) LLVMBuildFence(g->b, LLVMAtomicOrderingSequentiallyConsistent, false, "");
     continue_at(g, done);
 }

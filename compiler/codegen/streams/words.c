@@ -170,6 +170,7 @@ void compute_in_words(group *row) {
     codegen *g = row->task->g;
     row->values = arena_copy(g->c->arena, &IR_MAP(g->c->arena, spread), sizeof(ir_map));
     for (const ir_node *node = row->task->shortcut->body.first; node->op != IR_STORE; node = node->next) {
+        if (is_premise(node)) continue;
         lines_move_to(g, node->where);
         if (node->op == IR_CHECK) note_check(row, node->arg[0]);
         else if (is_abreast_load(node)) load_abreast(row, node);

@@ -3,6 +3,8 @@
 module MasCUDA
   # A Blueprint in the form of mc_description, with the text of each block and what that text refers to.
   class Description
+    REACHES = [1, 2, 3, 4].freeze
+
     def initialize(blueprint)
       @blueprint = blueprint
       @values = Sources::Values.new
@@ -17,13 +19,19 @@ module MasCUDA
       }
       {
         precision: @blueprint.precision, fast_math: @blueprint.math == :fast,
-        params: @blueprint.params.map { |param| { name: param.name.name, element: param.element, rank: param.rank } },
+        params: @blueprint.params.map { param(_1) },
         populations: @blueprint.populations.map { |entry| population(entry) },
         **code, helpers: helpers(Module.new, [], nil)
       }
     end
 
     private
+
+    # A grid's rules are faster for knowing how far they look. Other values stay out, so that they share a program.
+    def param(param)
+      may_be_reach = param.element == :int && REACHES.include?(param.value) && @blueprint.populations.any?(&:lattice)
+      { name: param.name.name, element: param.element, rank: param.rank, likely: (param.value if may_be_reach) }.compact
+    end
 
     def population(population)
       {

@@ -1,0 +1,71 @@
+# frozen_string_literal: true
+
+require "spec_helper"
+
+RSpec.describe "Shortcuts" do
+  include Knobs
+
+  def shortcut_of(model, **settings) = model.__send__(:emit, :ir, settings:)[/^shortcut.*/]
+
+  it "hold for all but a margin as wide as the rule looks" do
+    model = MasCUDA.model do
+      param reach: 1
+      grid :cells, size: [40, 30], wrap: [true, false] do
+        field n: :byte
+        rule(:count) { @n = neighbors(reach).count { _1.n > 0 } + (neighbor(3, 0).n & 1) }
+      end
+    end
+
+    expect([1, 2].map { shortcut_of(model, reach: _1) })
+      .to eq(["shortcut for x in 1..36, y in 1..28", "shortcut for x in 2..36, y in 2..27"])
+  end
+
+  on_backends(COMPILED_BACKENDS) do
+    ["words=1 lanes=16 rows=2", "words=0 lanes=16 rows=2", "lanes=1"].each do |knobs|
+      context "with #{knobs}" do
+        around { |example| with_knobs("shortcut=1 resident=0 #{knobs}", &example) }
+
+        it "compare and choose among all pairs of bytes" do
+          sim = simulate do
+            grid :cells, size: [256, 256] do
+              field a: :byte, b: :byte, tests: :byte, least: :byte, most: :byte
+              setup { @a = x; @b = y }
+              rule :compare do
+                @tests = (@a < @b ? 1 : 0) + (@a == @b ? 2 : 0) + (@a >> 1 <= @b >> 1 ? 4 : 0) + (@a & 7) * 8
+                @least = [@a, @b].min
+                @most = [@a, @b].max
+              end
+            end
+          end
+          expected = Array.new(256 * 256) do |id|
+            b, a = id.divmod(256)
+            [(a < b ? 1 : 0) + (a == b ? 2 : 0) + (a >> 1 <= b >> 1 ? 4 : 0) + (a & 7) * 8, *[a, b].minmax]
+          end
+
+          expect(rows(sim.run(1).cells, :tests, :least, :most) == expected).to be(true)
+        end
+
+        it "add integers at the ends of 32 bits, and blame the lowest cell, at an edge or not" do
+          model = MasCUDA.model do
+            grid :cells, size: [37, 9], wrap: true do
+              field n: :int
+              rule(:add) { @n = neighbor(1, 1).n + neighbor(-1, 0).n }
+            end
+          end
+          sum = ->(all, id) { all[(id + 1) % 37 + (id / 37 + 1) % 9 * 37] + all[(id - 1) % 37 + id / 37 * 37] }
+          ends = [2**30 - 1, 2**30 - 2, -2**30, 5]
+          random = Random.new(1)
+          fitting = Array.new(37 * 9) { ends.sample(random:) }
+          sim = start(model).tap { _1.cells[:n] = fitting }
+          expect(sim.run(1).cells[:n].to_a).to eq(Array.new(37 * 9) { sum.call(fitting, _1) })
+
+          [[149, 250], [170, 186]].each do |large|
+            values = Array.new(37 * 9) { large.include?(_1) ? 2**31 - 1 : 1 }
+            lowest = (0..).find { sum.call(values, _1) >= 2**31 }
+            expect { start(model).tap { _1.cells[:n] = values }.run(1) }.to raise_at("@n =", id: lowest)
+          end
+        end
+      end
+    end
+  end
+end
