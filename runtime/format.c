@@ -83,7 +83,8 @@ static int32_t walk_count(walk *w, int64_t count, int32_t least) {
 /* What is read gets a NUL after it. */
 static const char *walk_contents(walk *w, const char *bytes, int32_t size) {
     if (w->written) {
-        if (size > 0) write_bytes(w, bytes, (size_t)size);
+        require(w, bytes || size == 0, "is missing");
+        if (bytes) write_bytes(w, bytes, (size_t)size);
         return bytes;
     }
     char *made = allocate(w, (size_t)size + 1, 1);
@@ -119,7 +120,7 @@ static void come_to(walk *w, const char *member) {
     if (!w->fault) w->member = member;
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses)
+// NOLINTBEGIN(bugprone-macro-parentheses,clang-analyzer-optin.core.EnumCastOutOfRange)
 // clang-format off
 #define WALK_NUMBER(member, least, most) it.member = walk_number(w, it.member, least, most);
 #define WALK_INDEX(member, count) WALK_NUMBER(member, 0, LAST_OF(count))
@@ -182,7 +183,7 @@ STRUCT(mc_metric) LIST_OF(mc_metric)
 STRUCT(mc_site) LIST_OF(mc_site)
 STRUCT(mc_knob) LIST_OF(mc_knob)
 STRUCT(mc_program)
-// NOLINTEND(bugprone-macro-parentheses)
+// NOLINTEND(bugprone-macro-parentheses,clang-analyzer-optin.core.EnumCastOutOfRange)
 
 static mc_status conclude(const walk *w, mc_error *err) {
     // clang-format on

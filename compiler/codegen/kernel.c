@@ -138,7 +138,9 @@ static void emit_host_entry(codegen *g) {
     for (int i = 0; i < kernel->buffer_count; i++)
         args[i] = LLVMBuildLoad2(g->b, g->pointer,
                                  offset_by(g, LLVMGetParam(g->function, 0), int64(g, i), sizeof(void *)), "");
-    counted_loop blocks = begin_counting(g, LLVMGetParam(g->function, 1), LLVMGetParam(g->function, 2), int32(g, 1));
+    bool is_single = kernel->over == MC_OVER_ONE;
+    counted_loop blocks = begin_counting(g, is_single ? int32(g, 0) : LLVMGetParam(g->function, 1),
+                                         LLVMGetParam(g->function, 2), is_single ? NULL : int32(g, 1));
     args[kernel->buffer_count] = LLVMGetLastParam(g->function);
     args[kernel->buffer_count + 1] = blocks.index;
     LLVMBuildCall2(g->b, LLVMGlobalGetValueType(one_block), one_block, args, (unsigned)kernel->buffer_count + 2, "");

@@ -12,7 +12,7 @@
 #include <stdlib.h>
 
 enum {
-    LEAST_WEIGHT = 400, /* of a part: a lighter one spends more on setting LLVM up than it saves */
+    LEAST_WEIGHT = 600, /* of a part: a lighter one spends more on setting LLVM up than it saves */
     DEEPEST_CALL = 8
 };
 
@@ -61,6 +61,8 @@ static int share_out(const codegen *g, int *owners, part *parts) {
     }
     qsort(loads, (size_t)count, sizeof *loads, heavier_first);
     int64_t wanted = total / LEAST_WEIGHT, cores = mc_core_count();
+    int64_t useful = count ? total / loads->weight + 2 : 1; /* the heaviest kernel sets the time */
+    if (wanted > useful) wanted = useful;
     if (wanted > cores) wanted = cores;
     if (wanted > count) wanted = count;
     int used = wanted < 1 ? 1 : wanted > MOST_FILES ? MOST_FILES : (int)wanted;

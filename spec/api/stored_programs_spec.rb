@@ -48,6 +48,12 @@ RSpec.describe "a stored program" do
     end
   end
 
+  it "has the kernels, bounds and source lines of `to_ptx`, though threads compile it in parts" do
+    marks = ->(ptx) { ptx.b.scan(/\.entry \w+|\.maxntid \d+|(?<=\.loc)\s+\d+ \d+/).uniq.sort }
+    expect(marks.call(compile("boids", :cuda).bytes))
+      .to eq(marks.call(BundledExamples["boids"].to_ptx)).and include(".entry rule_boids_flock", /maxntid/, /\d \d/)
+  end
+
   describe "that is damaged" do
     before(:context) { @bytes = compile("traffic", :cuda).bytes.freeze }
 

@@ -67,7 +67,7 @@ module MasCUDA
 
         "it cannot be both read and written" unless File.readable?(folder) && File.writable?(folder)
       rescue SystemCallError => e
-        SystemCallError.new(nil, e.errno).message.downcase
+        e.message.scrub.sub(/ @ .*/m, "").downcase
       end
 
       # The paths and states of the entries, the most recently used first.
