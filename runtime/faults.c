@@ -87,6 +87,11 @@ static const char *routine_fault(const mc_program *program, mc_routine routine) 
     return NULL;
 }
 
+static bool fusion_fits(const mc_program *program, const mc_fusion *fusion) {
+    if (fusion->routine == MC_NONE) return program->fusion_count == 1;
+    return fusion->op_count > 0 && fusion->op_count <= program->routines[fusion->routine].op_count - fusion->first_op;
+}
+
 const char *mc_program_fault(const mc_program *program) {
     if (program->target == MC_TARGET_CUDA && program->code_count != 1) return "it does not have one PTX";
     if (!has_fixed_buffers(program)) return "its first buffers are wrong";
@@ -97,6 +102,8 @@ const char *mc_program_fault(const mc_program *program) {
     for (int32_t i = 0; i < program->kernel_count; i++)
         if (program->kernels[i].over != MC_OVER_ONE && program->kernels[i].population == MC_NONE)
             return "a kernel has no population";
+    for (int32_t i = 0; i < program->fusion_count; i++)
+        if (!fusion_fits(program, &program->fusions[i])) return "a fused kernel does not fit its routine";
     size_t cells = (size_t)program->buffers[MC_BUFFER_ROW].bytes / sizeof(mc_cell);
     for (int32_t i = 0; i < program->metric_count; i++)
         if ((size_t)program->metrics[i].first_cell >= cells) return "a metric lies outside the row";

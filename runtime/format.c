@@ -182,6 +182,7 @@ STRUCT(mc_routine)
 STRUCT(mc_metric) LIST_OF(mc_metric)
 STRUCT(mc_site) LIST_OF(mc_site)
 STRUCT(mc_knob) LIST_OF(mc_knob)
+STRUCT(mc_fusion) LIST_OF(mc_fusion)
 STRUCT(mc_program)
 // NOLINTEND(bugprone-macro-parentheses,clang-analyzer-optin.core.EnumCastOutOfRange)
 

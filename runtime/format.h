@@ -104,6 +104,12 @@
     X(NUMBER, value, INT32_MIN, INT32_MAX) \
     X(LIST, values, int32_t, value_count)
 
+#define MEMBERS_OF_mc_fusion(X) \
+    X(NUMBER, routine, MC_NONE, MC_ROUTINE_STOP) \
+    X(NUMBER, first_op, 0, INT32_MAX) \
+    X(NUMBER, op_count, 0, INT32_MAX) \
+    X(INDEX, kernel, kernel_count)
+
 #define MEMBERS_OF_mc_program(X) \
     X(NUMBER, version, MC_PROGRAM_VERSION, MC_PROGRAM_VERSION) \
     X(NUMBER, target, MC_TARGET_CPU, MC_TARGET_CUDA) \
@@ -117,6 +123,7 @@
     X(LIST, kernels, mc_kernel, kernel_count) \
     X(LIST, sites, mc_site, site_count) \
     X(LIST, knobs, mc_knob, knob_count) \
+    X(LIST, fusions, mc_fusion, fusion_count) \
     X(LIST, codes, mc_code, code_count) \
     X(ARRAY, routines, mc_routine)
 // clang-format on

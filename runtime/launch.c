@@ -45,10 +45,14 @@ int32_t mc_stretch_limit(const mc_sim *sim) {
     return steps;
 }
 
+static int64_t steps_until_row(const mc_sim *sim, int64_t step) {
+    return mc_computes_rows(sim) ? sim->record_every - step % sim->record_every : INT64_MAX;
+}
+
 /* A stretch ends with a row where it can, so that the following ones are alike. */
 static mc_stretch next_stretch(const mc_sim *sim, int64_t step, int64_t steps_left) {
     int64_t steps = mc_stretch_limit(sim);
-    int64_t until_row = mc_computes_rows(sim) ? sim->record_every - step % sim->record_every : INT64_MAX;
+    int64_t until_row = steps_until_row(sim, step);
     if (until_row <= steps) steps -= (steps - until_row) % sim->record_every;
     if (steps > steps_left) steps = steps_left;
     return (mc_stretch){.steps = (int32_t)steps, .first_row = until_row <= steps ? (int32_t)until_row : 0};
@@ -97,18 +101,29 @@ static void record(mc_sim *sim, mc_stretch *stretch, int64_t step) {
 }
 
 void mc_record_ahead(mc_sim *sim) {
-    if (mc_stretch_limit(sim) == 1) return;
+    if (mc_stretch_limit(sim) == 1 || mc_resident_kernel(sim) != MC_NONE) return;
     mc_stretch wanted = next_stretch(sim, sim->steps, INT64_MAX), *known = recall(sim, wanted);
     record(sim, known ? known : remember(sim, wanted), sim->steps);
 }
 
-static mc_status replay(mc_sim *sim, const mc_stretch *stretch, mc_error *err) {
+static void apply_swaps_of(mc_sim *sim, mc_stretch stretch) {
     const mc_routine *routines = sim->program->routines;
-    int64_t rows = stretch->first_row ? 1 + (stretch->steps - stretch->first_row) / sim->record_every : 0;
-    MC_TRY(sim->calls->replay(sim->device, stretch->recording, err));
-    mc_apply_swaps(sim, routines[MC_ROUTINE_STEP], stretch->steps);
+    int64_t rows = stretch.first_row ? 1 + (stretch.steps - stretch.first_row) / sim->record_every : 0;
+    mc_apply_swaps(sim, routines[MC_ROUTINE_STEP], stretch.steps);
     mc_apply_swaps(sim, routines[MC_ROUTINE_RECORD], rows);
-    mc_apply_swaps(sim, routines[MC_ROUTINE_STOP], stretch->steps);
+    mc_apply_swaps(sim, routines[MC_ROUTINE_STOP], stretch.steps);
+}
+
+static mc_status replay(mc_sim *sim, const mc_stretch *stretch, mc_error *err) {
+    MC_TRY(sim->calls->replay(sim->device, stretch->recording, err));
+    apply_swaps_of(sim, *stretch);
+    return MC_OK;
+}
+
+static mc_status launch_resident(mc_sim *sim, int64_t step, int32_t steps, mc_error *err) {
+    int64_t until_row = steps_until_row(sim, step);
+    MC_TRY(mc_launch_kernel(sim, mc_resident_kernel(sim), steps, err));
+    apply_swaps_of(sim, (mc_stretch){.steps = steps, .first_row = until_row <= steps ? (int32_t)until_row : 0});
     return MC_OK;
 }
 
@@ -127,6 +142,10 @@ mc_status mc_launch_steps(mc_sim *sim, int64_t *step, int64_t steps, mc_error *e
     if (sim->timer) {
         *step = end;
         return launch_each(sim, end - steps, (int32_t)steps, err);
+    }
+    if (mc_resident_kernel(sim) != MC_NONE) {
+        *step = end;
+        return launch_resident(sim, end - steps, (int32_t)steps, err);
     }
     do {
         mc_stretch stretch = next_stretch(sim, *step, end - *step);

@@ -46,20 +46,29 @@ static mc_status launch_passes(mc_sim *sim, const mc_op *repeat, mc_error *err) 
     return MC_OK;
 }
 
+mc_status mc_launch_kernel(mc_sim *sim, int32_t kernel, int32_t argument, mc_error *err) {
+    mc_launch launch = {.kernel = kernel,
+                        .blocks = block_count(sim, &sim->program->kernels[kernel]),
+                        .argument = argument,
+                        .buffers = sim->buffers.addresses};
+    return sim->timer ? mc_launch_timed(sim, &launch, err) : sim->calls->launch(sim->device, &launch, err);
+}
+
 mc_status mc_launch_routine(mc_sim *sim, mc_routine routine, mc_error *err) {
     for (int32_t i = 0; i < routine.op_count && !mc_has_halted(sim); i++) {
         const mc_op *op = &routine.ops[i];
-        if (op->kind == MC_SWAP) {
+        const mc_fusion *fusion = mc_fusion_from(sim, op, routine.op_count - i);
+        if (fusion) {
+            MC_TRY(mc_launch_kernel(sim, fusion->kernel, 0, err));
+            mc_apply_swaps(sim, part_of(routine, i, i + fusion->op_count), 1);
+            i += fusion->op_count - 1;
+        } else if (op->kind == MC_SWAP) {
             swap(sim, op);
         } else if (op->kind == MC_REPEAT) {
             MC_TRY(launch_passes(sim, op, err));
             i += op->first;
         } else {
-            mc_launch launch = {.kernel = op->first,
-                                .blocks = block_count(sim, &sim->program->kernels[op->first]),
-                                .argument = op->second,
-                                .buffers = sim->buffers.addresses};
-            MC_TRY(sim->timer ? mc_launch_timed(sim, &launch, err) : sim->calls->launch(sim->device, &launch, err));
+            MC_TRY(mc_launch_kernel(sim, op->first, op->second, err));
         }
     }
     return MC_OK;
@@ -69,7 +78,9 @@ int64_t mc_launches_in(const mc_sim *sim, mc_routine routine) {
     int64_t launches = 0;
     for (int32_t i = 0; i < routine.op_count; i++) {
         const mc_op *op = &routine.ops[i];
-        if (op->kind == MC_LAUNCH) launches++;
+        const mc_fusion *fusion = mc_fusion_from(sim, op, routine.op_count - i);
+        if (fusion || op->kind == MC_LAUNCH) launches++;
+        if (fusion) i += fusion->op_count - 1;
         if (op->kind != MC_REPEAT) continue;
         launches += mc_passes_of(sim, op) * mc_launches_in(sim, (mc_routine){op + 1, op->first});
         i += op->first;

@@ -69,7 +69,8 @@ static mc_status size_buffers(mc_sim *sim, const mc_sim_options *options, mc_err
 }
 
 static mc_status fill_buffers(mc_sim *sim, const mc_sim_options *options, mc_error *err) {
-    mc_control control = {.seed = options->seed, .failure = MC_NO_FAILURE};
+    mc_control control = {
+        .seed = options->seed, .failure = MC_NO_FAILURE, .record_every = mc_computes_rows(sim) ? sim->record_every : 0};
     sim->control = sim->buffers.addresses[MC_BUFFER_CONTROL];
     MC_TRY(mc_upload(sim, sim->control, 0, &control, sizeof control, err));
     for (int32_t p = 0; p < sim->program->population_count; p++) {

@@ -203,6 +203,7 @@ void mc_forget_link_orders(mc_sim *sim);
 
 /* Whether further launches are known to be in vain. */
 bool mc_has_halted(const mc_sim *sim);
+mc_status mc_launch_kernel(mc_sim *sim, int32_t kernel, int32_t argument, mc_error *err);
 /* May leave off, swaps included, once mc_has_halted. */
 mc_status mc_launch_routine(mc_sim *sim, mc_routine routine, mc_error *err);
 /* Launches what a pause left undone. The buffers must lie as they did when the routine began. */
@@ -212,6 +213,13 @@ void mc_apply_swaps(mc_sim *sim, mc_routine routine, int64_t runs);
 int64_t mc_launches_in(const mc_sim *sim, mc_routine routine);
 /* The last MC_REPEAT up to that op, or MC_NONE. */
 int32_t mc_repeat_before(mc_routine routine, int32_t op);
+
+/* fusions.c */
+
+/* One that starts with this op, takes in at most `ops_left`, and may be used now; or NULL. */
+const mc_fusion *mc_fusion_from(const mc_sim *sim, const mc_op *op, int32_t ops_left);
+/* The kernel that makes whole steps, if it may be used now; or MC_NONE. */
+int32_t mc_resident_kernel(const mc_sim *sim);
 
 /* repeats.c */
 

@@ -120,7 +120,7 @@ static void merge_lanes(codegen *g, LLVMValueRef lanes) {
 
 void emit_fold(codegen *g, LLVMValueRef block) {
     bool is_part = g->kernel->form == IR_FOLD_PART;
-    LLVMValueRef lanes = shared_memory(g, "lanes", IR_FOLD_LANES * record_bytes(g));
+    LLVMValueRef lanes = g->is_member ? g->fold_memory : shared_memory(g, "lanes", IR_FOLD_LANES * record_bytes(g));
     LLVMValueRef width = int32(g, IR_FOLD_LANES), partials = g->buffers[g->kernel->partials];
     LLVMValueRef count = count_of(g, g->kernel->population), rows = divide_up(g, count, width);
     counted_loop lane = begin_lanes(g, int32(g, 0), width, IR_FOLD_LANES);

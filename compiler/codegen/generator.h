@@ -47,6 +47,8 @@ struct codegen {
     /* Of the kernel at hand. */
     int number;
     const ir_kernel *kernel;
+    bool is_member;           /* whether it is being written out again, as part of a fused kernel */
+    LLVMValueRef fold_memory; /* that the folds of such a kernel share */
     LLVMValueRef function;
     LLVMValueRef *buffers; /* by the program's numbers */
     ir_map nodes, vars;
@@ -145,6 +147,10 @@ bool may_elaborate(codegen *g); /* whether one more loop may have several copies
 /* tiles.c: runs as much of the loop as it can, and returns the member to go on from; or NULL if it did nothing. */
 LLVMValueRef emit_tiles(codegen *g, const ir_node *loop);
 
+/* fused.c: the first comes before the fused kernel's own function is begun. */
+LLVMValueRef *prepare_members(codegen *g, const ir_kernel *fused);
+void emit_fused(codegen *g, LLVMValueRef *members);
+
 /* predicated.c */
 bool can_predicate(const ir_node *branch, const ir_node *loop);
 void emit_predicated(codegen *g, const ir_node *branch);
@@ -158,6 +164,8 @@ LLVMValueRef shared_memory(const codegen *g, const char *name, int bytes); /* of
 
 /* kernel.c, wave.c, fold.c */
 void emit_kernel(codegen *g, int number);
+/* A function that runs one block of a kernel with MC_FUSED_THREADS threads: all its items, if it is a plain one. */
+LLVMValueRef emit_member(codegen *g, int number);
 counted_loop begin_lanes(codegen *g, LLVMValueRef first, LLVMValueRef end, int items_per_block);
 LLVMValueRef in_order(codegen *g, LLVMValueRef place); /* the item that the kernel takes at that place */
 void emit_plain_item(codegen *g, LLVMValueRef item);

@@ -9,10 +9,14 @@ enum { BUFFER_ALIGNMENT = 256 };
 
 static const mc_kernel *shape_of(const codegen *g) { return &g->plan->program.kernels[g->number]; }
 
+static int threads_of(const codegen *g) { return g->is_member ? MC_FUSED_THREADS : shape_of(g)->threads; }
+
+static bool takes_block_number(const codegen *g) { return !g->gpu || g->is_member; }
+
 /* Over the items first...end of a block: a GPU's threads share them out, and the CPU takes them in turn. */
 counted_loop begin_lanes(codegen *g, LLVMValueRef first, LLVMValueRef end, int items_per_block) {
     if (!g->gpu) return begin_counting(g, first, end, int32(g, 1));
-    int threads = shape_of(g)->threads;
+    int threads = threads_of(g);
     LLVMValueRef own = LLVMBuildAdd(g->b, first, call_library(g, "mc_thread_number", VALUES(NULL)), "");
     return begin_counting(g, own, end, items_per_block > threads ? int32(g, threads) : NULL);
 }
@@ -50,12 +54,18 @@ LLVMValueRef in_order(codegen *g, LLVMValueRef place) {
 }
 
 static void emit_items(codegen *g, LLVMValueRef block) {
-    if (g->kernel->shortcut && g->kernel->shortcut->stream) {
+    if (g->kernel->shortcut && g->kernel->shortcut->stream && !g->is_member) {
         emit_stream(g, block);
         return;
     }
     int per_block = shape_of(g)->items_per_block;
     LLVMValueRef count = g->kernel->over == MC_OVER_ONE ? int32(g, 1) : count_of(g, g->kernel->population);
+    if (g->is_member && !g->kernel->listing) {
+        counted_loop all = begin_lanes(g, int32(g, 0), count, MC_MOST_FUSED_AGENTS);
+        emit_item(g, in_order(g, all.index));
+        end_counting(g, &all);
+        return;
+    }
     LLVMValueRef first = LLVMBuildMul(g->b, block, int32(g, per_block), "");
     LLVMValueRef end =
         call_intrinsic(g, "llvm.umin", g->i32, VALUES(LLVMBuildAdd(g->b, first, int32(g, per_block), ""), count));
@@ -109,19 +119,25 @@ static void declare_function(codegen *g) {
     LLVMTypeRef *parameters = NEW_ARRAY(g->c->arena, LLVMTypeRef, count + 2);
     for (unsigned i = 0; i < count; i++) parameters[i] = g->pointer;
     parameters[count] = parameters[count + 1] = g->i32; /* the argument, and on the CPU the block */
-    LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(g->context), parameters, count + 1 + !g->gpu, false);
-    g->function =
-        LLVMAddFunction(g->module, g->gpu ? kernel->name : arena_format(g->c->arena, "%s.block", kernel->name), type);
+    LLVMTypeRef type =
+        LLVMFunctionType(LLVMVoidTypeInContext(g->context), parameters, count + 1 + takes_block_number(g), false);
+    g->function = LLVMAddFunction(
+        g->module, !takes_block_number(g) ? kernel->name : arena_format(g->c->arena, "%s.block", kernel->name), type);
     add_attribute(g, g->function, LLVMAttributeFunctionIndex, "nounwind");
-    add_attribute(g, g->function, LLVMAttributeFunctionIndex, g->gpu ? "convergent" : "alwaysinline");
-    if (g->gpu) mark_as_kernel(g, kernel->threads);
-    else LLVMSetLinkage(g->function, LLVMInternalLinkage);
+    if (g->gpu) add_attribute(g, g->function, LLVMAttributeFunctionIndex, "convergent");
+    if (takes_block_number(g)) {
+        add_attribute(g, g->function, LLVMAttributeFunctionIndex, "alwaysinline");
+        LLVMSetLinkage(g->function, LLVMInternalLinkage);
+    } else {
+        mark_as_kernel(g, kernel->threads);
+    }
     g->argument = LLVMGetParam(g->function, count);
     g->buffers = NEW_ARRAY(g->c->arena, LLVMValueRef, g->plan->program.buffer_count);
     for (unsigned i = 0; i < count; i++) {
         g->buffers[kernel->buffers[i]] = LLVMGetParam(g->function, i);
         /* In these, threads read what others wrote before the last barrier. */
-        if (g->kernel->form != IR_PER_WAVE && !g->kernel->listing) add_attribute(g, g->function, i + 1, "noalias");
+        if (g->kernel->form != IR_PER_WAVE && g->kernel->form != IR_FUSED && !g->kernel->listing)
+            add_attribute(g, g->function, i + 1, "noalias");
         LLVMSetParamAlignment(LLVMGetParam(g->function, i), BUFFER_ALIGNMENT);
     }
 }
@@ -149,7 +165,7 @@ static void emit_host_entry(codegen *g) {
 }
 
 static LLVMValueRef block_number(codegen *g) {
-    return g->gpu ? call_library(g, "mc_block_number", VALUES(NULL)) : LLVMGetLastParam(g->function);
+    return takes_block_number(g) ? LLVMGetLastParam(g->function) : call_library(g, "mc_block_number", VALUES(NULL));
 }
 
 static void end_step_if_asked(codegen *g) {
@@ -172,7 +188,20 @@ static void emit_block(codegen *g) {
     }
 }
 
-void emit_kernel(codegen *g, int number) {
+/* Every other load comes after this branch, which keeps the assembler from moving one ahead of the wait. */
+static void leave_if_halted(codegen *g, LLVMBasicBlockRef end) {
+    bool awaits = g->plan->program.awaits_previous && !g->is_member;
+    LLVMValueRef halt = call_library(g, awaits ? "mc_await_halt" : "mc_halt", VALUES(g->buffers[MC_BUFFER_CONTROL]));
+    if (g->kernel->can_end_step) end_step_if_asked(g);
+    if (g->kernel->ignores_halt || g->kernel->form == IR_FUSED) return;
+    LLVMValueRef may_run = call_library(g, "mc_may_run", VALUES(halt, int32(g, g->number)));
+    /* No thread may skip a barrier that the others reach. */
+    if (g->is_member && (g->kernel->form != IR_PER_ITEM || g->kernel->listing))
+        may_run = call_library(g, "mc_any_in_block", VALUES(may_run));
+    leave_unless(g, may_run, end, true);
+}
+
+static void emit_function(codegen *g, int number, LLVMValueRef *members) {
     g->number = number;
     g->kernel = g->plan->kernels[number];
     g->scratch = NULL;
@@ -184,18 +213,27 @@ void emit_kernel(codegen *g, int number) {
     LLVMBasicBlockRef start = new_block(g, "start"), body = new_block(g, "body"), end = new_block(g, "return");
     LLVMPositionBuilderAtEnd(g->b, start);
     lines_begin_kernel(g);
-    /* Every other load comes after this branch, which keeps the assembler from moving one ahead of the wait. */
-    LLVMValueRef halt = call_library(g, g->plan->program.awaits_previous ? "mc_await_halt" : "mc_halt",
-                                     VALUES(g->buffers[MC_BUFFER_CONTROL]));
-    if (g->kernel->can_end_step) end_step_if_asked(g);
-    if (!g->kernel->ignores_halt)
-        leave_unless(g, call_library(g, "mc_may_run", VALUES(halt, int32(g, number))), end, true);
+    leave_if_halted(g, end);
     LLVMPositionBuilderAtEnd(g->prologue, LLVMGetInsertBlock(g->b));
     LLVMPositionBuilderAtEnd(g->b, body);
-    emit_block(g);
+    if (members) emit_fused(g, members);
+    else emit_block(g);
     continue_at(g, end);
     LLVMBuildRetVoid(g->b);
     LLVMBuildBr(g->entry, start);
     LLVMBuildBr(g->prologue, body);
+}
+
+LLVMValueRef emit_member(codegen *g, int number) {
+    g->is_member = true;
+    emit_function(g, number, NULL);
+    g->is_member = false;
+    return g->function;
+}
+
+void emit_kernel(codegen *g, int number) {
+    const ir_kernel *kernel = g->plan->kernels[number];
+    g->number = number;
+    emit_function(g, number, kernel->form == IR_FUSED ? prepare_members(g, kernel) : NULL);
     if (!g->gpu) emit_host_entry(g);
 }

@@ -31,6 +31,16 @@ static LLVMValueRef has_bit(const codegen *g, LLVMValueRef bits, int bit) {
                            VALUES(bits, int32(g, 1 << bit)));
 }
 
+static void visit_masked(codegen *g, const search *s, LLVMValueRef first, LLVMValueRef bits) {
+    g->unrolled = s->near;
+    for (int i = 0; i < s->unroll; i++) {
+        code_of(g, s->near)->admits = has_bit(g, bits, i);
+        emit_turn(g, s->near, LLVMBuildNUWAdd(g->b, first, int64(g, i), ""));
+    }
+    g->unrolled = NULL;
+    code_of(g, s->near)->admits = NULL;
+}
+
 /* A mask says which of the next slots count. Reading past a run's end beats a loop for the rest, in which a warp's
  * threads would part ways. */
 static void visit_unrolled(codegen *g, const search *s, LLVMValueRef first, LLVMValueRef end) {
@@ -41,13 +51,7 @@ static void visit_unrolled(codegen *g, const search *s, LLVMValueRef first, LLVM
     LLVMBasicBlockRef turn = new_block(g, "turns");
     continue_at(g, turn);
     LLVMValueRef bits = LLVMBuildLoad2(g->b, g->i32, mask, ""), at = LLVMBuildLoad2(g->b, g->i64, slot, "");
-    g->unrolled = s->near;
-    for (int i = 0; i < s->unroll; i++) {
-        code_of(g, s->near)->admits = has_bit(g, bits, i);
-        emit_turn(g, s->near, LLVMBuildNUWAdd(g->b, at, int64(g, i), ""));
-    }
-    g->unrolled = NULL;
-    code_of(g, s->near)->admits = NULL;
+    visit_masked(g, s, at, bits);
     bits = LLVMBuildLShr(g->b, bits, int32(g, s->unroll), "");
     LLVMBuildStore(g->b, bits, mask);
     LLVMBuildStore(g->b, LLVMBuildNUWAdd(g->b, at, int64(g, s->unroll), ""), slot);
@@ -56,17 +60,47 @@ static void visit_unrolled(codegen *g, const search *s, LLVMValueRef first, LLVM
     end_counting(g, &span);
 }
 
+static LLVMValueRef end_of(const codegen *g, LLVMValueRef run) {
+    return convert(g, LLVMBuildLShr(g->b, run, int64(g, 32), ""), g->i32);
+}
+
+/* A row that crosses an edge is two runs. One loop takes both, so that its thread keeps pace with the others. */
+static void visit_in_two_parts(codegen *g, const search *s, LLVMValueRef first_run, LLVMValueRef second_run) {
+    LLVMValueRef at_hand = local_variable(g, g->i64), waiting = local_variable(g, g->i64);
+    LLVMBuildStore(g->b, first_run, at_hand);
+    LLVMBuildStore(g->b, second_run, waiting);
+    LLVMBasicBlockRef turn = new_block(g, "turns");
+    continue_at(g, turn);
+    LLVMValueRef run = LLVMBuildLoad2(g->b, g->i64, at_hand, ""), first = convert(g, run, g->i32);
+    visit_masked(g, s, LLVMBuildZExt(g->b, first, g->i64, ""),
+                 call_library(g, "mc_span_mask", VALUES(first, end_of(g, run), left_out(g, s))));
+    repeat_while(g, call_library(g, "mc_pass_slots", VALUES(at_hand, waiting, int32(g, s->unroll))), turn);
+}
+
+static void fetch_row(codegen *g, const search *s, const LLVMValueRef *parts) {
+    LLVMBuildStore(g->b, next_run(g, s), parts[0]);
+    if (!parts[1]) return;
+    LLVMBasicBlockRef fetched = new_block(g, "fetched");
+    LLVMBuildStore(g->b, int64(g, 0), parts[1]);
+    leave_unless(g, call_library(g, "mc_window_is_split", VALUES(s->window)), fetched, false);
+    LLVMBuildStore(g->b, next_run(g, s), parts[1]);
+    continue_at(g, fetched);
+}
+
 /* Each run's ends are fetched while the run before it is visited. */
 static void visit_runs(codegen *g, const search *s, LLVMBasicBlockRef done) {
-    LLVMValueRef ahead = local_variable(g, g->i64);
-    LLVMBuildStore(g->b, next_run(g, s), ahead);
+    bool is_in_parts = s->unroll > 1 && s->crosses && s->space->wrap[0];
+    LLVMValueRef ahead[] = {local_variable(g, g->i64), is_in_parts ? local_variable(g, g->i64) : NULL};
+    fetch_row(g, s, ahead);
     LLVMBasicBlockRef start = new_block(g, "run");
     continue_at(g, start);
-    LLVMValueRef run = LLVMBuildLoad2(g->b, g->i64, ahead, "");
-    LLVMValueRef end = convert(g, LLVMBuildLShr(g->b, run, int64(g, 32), ""), g->i32);
+    LLVMValueRef run = LLVMBuildLoad2(g->b, g->i64, ahead[0], ""), end = end_of(g, run);
+    LLVMValueRef second_run = is_in_parts ? LLVMBuildLoad2(g->b, g->i64, ahead[1], "") : NULL;
     leave_unless(g, LLVMBuildICmp(g->b, LLVMIntSGE, end, int32(g, 0), ""), done, false);
-    LLVMBuildStore(g->b, next_run(g, s), ahead);
-    if (s->unroll > 1) {
+    fetch_row(g, s, ahead);
+    if (is_in_parts) {
+        visit_in_two_parts(g, s, run, second_run);
+    } else if (s->unroll > 1) {
         visit_unrolled(g, s, convert(g, run, g->i32), end);
     } else {
         counted_loop slots = begin_counting(g, convert(g, run, g->i32), end, int32(g, 1));

@@ -5,7 +5,7 @@
 int warp_width(const codegen *g) { return g->gpu ? 32 : 1; }
 
 bool has_scratch(const codegen *g) {
-    return g->kernel->form == IR_PER_ITEM && !g->kernel->listing && g->kernel->over == MC_OVER_AGENTS;
+    return !g->is_member && g->kernel->form == IR_PER_ITEM && !g->kernel->listing && g->kernel->over == MC_OVER_AGENTS;
 }
 
 LLVMValueRef lane_in_warp(codegen *g) {

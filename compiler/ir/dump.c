@@ -63,6 +63,7 @@ static void dump_shortcut(text *out, const ir_shortcut *shortcut) {
 void ir_dump(text *out, const ir_kernel *kernel) {
     text_print(out, "kernel %s\n", kernel->name);
     if (kernel->form == IR_FOLD_REST) text_print(out, "  merges what the kernel above left\n");
+    else if (kernel->form == IR_FUSED) text_print(out, "  runs several of the kernels above\n");
     else dump_block(out, &kernel->body, 2);
     if (kernel->shortcut) dump_shortcut(out, kernel->shortcut);
     text_print(out, "\n");

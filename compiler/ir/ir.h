@@ -175,7 +175,8 @@ typedef enum {
     IR_PER_BLOCK, /* all of a block's `threads` run it together, for `items_per_block` items */
     IR_PER_WAVE,  /* it runs for the cells of those tiles that the launch's argument names; see ir_wavefront */
     IR_FOLD_PART, /* the body ends in an IR_REDUCE; each block folds a share of the agents into `partials` */
-    IR_FOLD_REST  /* the same body; one block merges those into `result` */
+    IR_FOLD_REST, /* the same body; one block merges those into `result` */
+    IR_FUSED      /* no body: one block does the ops in `parts`; see mc_fusion */
 } ir_form;
 
 /* Cells are skewed to u = x + uy * y + uz * z, v = y + vz * z and w = z, so that each needs only cells
@@ -187,6 +188,7 @@ typedef struct {
 } ir_wavefront;
 
 enum { IR_FOLD_LANES = 256, IR_FOLD_BLOCKS = 1024 };
+enum { IR_STEP_PARTS = MC_ROUTINE_STOP - MC_ROUTINE_STEP + 1 };
 
 typedef LIST(ir_var *) ir_vars;
 
@@ -221,6 +223,8 @@ typedef struct {
     int threads, items_per_block;
     int lanes; /* how many items run as one group, if more than 1; see plan/width.h */
     ir_wavefront wavefront;
+    const mc_routine *parts; /* one run of ops, or all IR_STEP_PARTS routines of a step */
+    int part_count;
     const struct tally *listing; /* what a shared count fills in and scans; its failures wait there */
     int ranks;                   /* the buffer that names a failing agent, or MC_NONE if its slot does */
 

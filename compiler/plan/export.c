@@ -56,6 +56,8 @@ static void choose_shape(const planner *p, ir_kernel *kernel, bool has_loop, mc_
         out->threads = kernel->wavefront.tile[1] * kernel->wavefront.tile[2];
         out->items_per_block = 1;
         out->max_blocks = kernel->wavefront.tiles[1] * kernel->wavefront.tiles[2];
+    } else if (kernel->form == IR_FUSED) {
+        out->threads = out->items_per_block = MC_FUSED_THREADS;
     } else if (kernel->form != IR_PER_ITEM) {
         out->threads = out->items_per_block = IR_FOLD_LANES;
         out->max_blocks = IR_FOLD_BLOCKS;
@@ -73,7 +75,18 @@ static void choose_shape(const planner *p, ir_kernel *kernel, bool has_loop, mc_
     }
 }
 
-static mc_kernel export_kernel(planner *p, ir_kernel *kernel) {
+static void survey_ops(kernel_survey *s, mc_routine part, const mc_kernel *exported) {
+    for (const mc_op *op = part.ops; op < part.ops + part.op_count; op++) {
+        if (op->kind == MC_SWAP) {
+            use_buffer(s, op->first);
+            use_buffer(s, op->second);
+        }
+        for (int i = 0; op->kind == MC_LAUNCH && i < exported[op->first].buffer_count; i++)
+            use_buffer(s, exported[op->first].buffers[i]);
+    }
+}
+
+static mc_kernel export_kernel(planner *p, ir_kernel *kernel, const mc_kernel *exported) {
     kernel_survey s = {.arena = p->c->kept};
     use_buffer(&s, MC_BUFFER_CONTROL);
     use_buffer(&s, MC_BUFFER_CENSUS);
@@ -86,6 +99,7 @@ static mc_kernel export_kernel(planner *p, ir_kernel *kernel) {
         use_buffer(&s, kernel->listing->tiles);
     }
     ir_walk(&kernel->body, survey_node, &s);
+    for (int i = 0; i < kernel->part_count; i++) survey_ops(&s, kernel->parts[i], exported);
     if (s.buffers.count > MOST_BUFFERS)
         refuse_at(p->c, kernel->where, "split it into several rules", "this uses more than %d fields and array params",
                   MOST_BUFFERS);
@@ -129,7 +143,7 @@ void export_program(planner *p, mc_program *program) {
     for (int i = 0; i < p->kernels.count; i++) {
         list.kernel = p->kernels.items[i];
         if (list.kernel->form != IR_FOLD_REST) ir_walk(&list.kernel->body, add_site, &list);
-        kernels[i] = export_kernel(p, p->kernels.items[i]);
+        kernels[i] = export_kernel(p, p->kernels.items[i], kernels);
     }
 
     program->version = MC_PROGRAM_VERSION;

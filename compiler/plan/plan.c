@@ -106,6 +106,7 @@ plan make_plan(compilation *c) {
     for (int i = 0; i < count; i++) plan_index(p, i);
     for (int i = 0; i < p->store->groupings.count; i++) plan_grouping(p, p->store->groupings.items[i]);
     schedule_routines(p, &made.program);
+    fuse_launches(p, &made.program);
     export_program(p, &made.program);
     made.kernels = p->kernels.items;
     return made;

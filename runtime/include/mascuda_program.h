@@ -205,6 +205,16 @@ typedef enum {
     MC_ROUTINE_COUNT
 } mc_routine_name;
 
+/* A kernel of one block that does what some ops do, and that the host may launch in their place while each of
+ * their populations has a capacity of at most MC_MOST_FUSED_AGENTS. The host still makes their swaps. One whose
+ * routine is MC_NONE is a program's only one: it makes as many whole steps as its argument says, rows included. */
+typedef struct {
+    int32_t routine, first_op, op_count;
+    int32_t kernel;
+} mc_fusion;
+
+#define MC_MOST_FUSED_AGENTS 1024
+
 typedef struct {
     const char *name;
     int32_t first_cell;
@@ -245,7 +255,9 @@ typedef struct {
     const mc_site *sites;
     const mc_knob *knobs;
     const mc_code *codes;
+    const mc_fusion *fusions;
     int32_t population_count, param_count, metric_count, buffer_count, kernel_count, site_count, knob_count, code_count;
+    int32_t fusion_count;
     mc_routine routines[MC_ROUTINE_COUNT];
 } mc_program;
 

@@ -10,6 +10,7 @@
 #define MC_SCAN_TILE 2048
 #define MC_SCAN_THREADS (MC_SCAN_TILE / 4)
 #define MC_GROUP_THREADS 256
+#define MC_FUSED_THREADS 1024 /* scans, sorts and folds also run in a block of this many, of which the rest idle */
 #define MC_WINDOW_BYTES 48
 #define MC_SIEVE_BYTES 48
 #define MC_SIEVE_QUEUE 12 /* entries of 8 bytes */
@@ -40,9 +41,10 @@ typedef struct {
     uint64_t seed;
     uint64_t failure; /* the least (rank << 32 | site), or MC_NO_FAILURE */
     int32_t paused_at;
-    int32_t pass;       /* of the repeat at hand, from 0; 0 outside one */
-    int32_t again;      /* whether that pass calls for another */
-    uint32_t abandoned; /* set by the host while kernels run; long loops poll it and leave */
+    int32_t pass;         /* of the repeat at hand, from 0; 0 outside one */
+    int32_t again;        /* whether that pass calls for another */
+    uint32_t abandoned;   /* set by the host while kernels run; long loops poll it and leave */
+    int64_t record_every; /* 0 if no rows are computed; only the host writes it */
 } mc_control;
 
 /* A population's size, and the cells into which its space is cut; see cells.h. Where it varies, kernels

@@ -50,6 +50,25 @@ void mc_end_step(mc_control *control) {
     else if (control->halt >= MC_HALT_FAILING) control->halt = MC_HALT_FAILED;
 }
 
+/* Between two steps of one launch. A thread that sees a kernel failing may be late for that very kernel. */
+bool mc_may_go_on(const mc_control *control) {
+    return control->halt < MC_HALT_STOPPED || control->halt > MC_HALT_FAILED;
+}
+
+/* Counting this launch's steps, of which `made` are done: the one after which the next row is due, or 0. */
+uint32_t mc_next_row_due(const mc_control *control, uint32_t made) {
+    int64_t every = control->record_every;
+    if (every == 0) return 0;
+    int64_t ahead = made > 0 ? every : every - control->step % every;
+    return ahead > INT32_MAX ? 0 : made + (uint32_t)ahead;
+}
+
+/* What the host would launch, for a population too small to reach a kernel's most. */
+uint32_t mc_blocks_for(const mc_census *census, bool over_cells, bool one_more, uint32_t items_per_block) {
+    uint32_t items = (uint32_t)(over_cells ? mc_most_cells(census->capacity) : census->capacity) + one_more;
+    return items > 0 ? (items + items_per_block - 1) / items_per_block : 1;
+}
+
 void mc_end_skipping(mc_control *control) {
     if (control->halt == MC_HALT_SKIPPING) control->halt = MC_RUNNING;
 }

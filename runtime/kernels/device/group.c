@@ -48,7 +48,7 @@ __attribute__((always_inline)) static void sort_many(volatile uint64_t *entries,
             for (uint32_t pair = (uint32_t)mc_thread_number();; pair += MC_GROUP_THREADS) {
                 uint32_t low = 2 * pair - (pair & (distance - 1)),
                          high = low ^ (distance == half ? 2 * half - 1 : distance);
-                if (low >= count) break;
+                if (low >= count || mc_thread_number() >= MC_GROUP_THREADS) break;
                 uint64_t x = entries[low], y = high < count ? entries[high] : UINT64_MAX;
                 if (x > y) entries[low] = y, entries[high] = x;
             }
@@ -62,9 +62,11 @@ __attribute__((always_inline)) void mc_group_sort(const uint32_t *local, const u
     static MC_SHARED uint32_t long_runs[MC_GROUP_THREADS] __attribute__((loader_uninitialized));
     if (!tally->is_crowded) return;
     uint32_t thread = (uint32_t)mc_thread_number(), first = block * MC_GROUP_THREADS;
-    run own = first + thread < tally->total ? run_from(local, tiles, tickets, list, first + thread) : (run){0, 0};
+    bool is_idle = thread >= MC_GROUP_THREADS;
+    run own =
+        !is_idle && first + thread < tally->total ? run_from(local, tiles, tickets, list, first + thread) : (run){0, 0};
     if (own.count <= MOST_INSERTED) sort_few(list + own.first, own.count);
-    long_runs[thread] = own.count > MOST_INSERTED ? own.count : 0;
+    if (!is_idle) long_runs[thread] = own.count > MOST_INSERTED ? own.count : 0;
     if (!mc_any_in_block(own.count > MOST_INSERTED)) return;
     for (uint32_t i = 0; i < MC_GROUP_THREADS; i++)
         if (long_runs[i]) sort_many(list + first + i, long_runs[i]);

@@ -41,22 +41,24 @@ __attribute__((always_inline)) int32_t mc_scan(int32_t keys, four *counts, four 
     static MC_SHARED int32_t turn __attribute__((loader_uninitialized));
     int32_t thread = mc_thread_number(), at = tile * MC_SCAN_THREADS + thread, tile_count = keys / MC_SCAN_TILE + 1;
     if (tile >= tile_count) return -1;
-    four c = counts[at];
+    bool is_idle = thread >= MC_SCAN_THREADS;
+    four c = is_idle ? (four){0} : counts[at];
     uint32_t total, carried = 0, first = before_in_block(plus(plus(c[0], c[1]), plus(c[2], c[3])), &total);
     bool is_crowded = mc_any_in_block((c[0] | c[1] | c[2] | c[3]) > 1);
     if (thread == 0) {
         if (is_crowded) tally->crowding = true;
-        tiles[tile] = total;
-        mc_fence();
-        turn = mc_fetch_add((int32_t *)&tally->finished, 1);
+        tiles[tile] = tile_count > 1 ? total : 0;
+        if (tile_count > 1) turn = mc_arrive(&tally->finished);
     }
-    local[at] = (four){first, first + c[0], first + c[0] + c[1], first + c[0] + c[1] + c[2]};
-    counts[at] = (four){0};
+    if (!is_idle) {
+        local[at] = (four){first, first + c[0], first + c[0] + c[1], first + c[0] + c[1] + c[2]};
+        counts[at] = (four){0};
+    }
     mc_barrier();
-    if (turn != tile_count - 1) return -1;
-    mc_fence();
-    for (int32_t base = 0; base < tile_count; base += MC_SCAN_THREADS) {
-        bool inside = base + thread < tile_count;
+    if (tile_count == 1) carried = total;
+    else if (turn != tile_count - 1) return -1;
+    for (int32_t base = 0; base < tile_count && tile_count > 1; base += MC_SCAN_THREADS) {
+        bool inside = !is_idle && base + thread < tile_count;
         uint32_t before = before_in_block(inside ? tiles[base + thread] : 0, &total);
         if (inside) tiles[base + thread] = carried + before;
         carried = plus(carried, total);
@@ -77,9 +79,7 @@ int32_t mc_scan(int32_t keys, uint32_t *counts, uint32_t *local, volatile uint32
     }
     if (any > 1) tally->crowding = true;
     tiles[tile] = sum < INT32_MAX ? (uint32_t)sum : INT32_MAX;
-    mc_fence();
-    if (mc_fetch_add((int32_t *)&tally->finished, 1) != tile_count - 1) return -1;
-    mc_fence();
+    if (mc_arrive(&tally->finished) != tile_count - 1) return -1;
     uint32_t carried = 0;
     for (int32_t i = 0; i < tile_count; i++) {
         uint32_t total = tiles[i];

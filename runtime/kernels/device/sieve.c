@@ -91,8 +91,8 @@ INLINE static haul sift_span(sieve *s, const uint32_t *coarse, int32_t left_out)
         at += 8;
     } while (at < end);
     s->first = (int32_t)end;
-    uint32_t own_bit = end - 1 - (uint32_t)left_out;
-    return (haul){end - 1, mask >> (at - end) & ~0U >> (first + SPAN - end) & ~(own_bit < SPAN ? 1U << own_bit : 0)};
+    uint32_t unwanted = shifted_left(~0U, end - first) | shifted_left(1, end - 1 - (uint32_t)left_out);
+    return (haul){end - 1, mask >> (at - end) & ~unwanted};
 }
 
 /* Fills the queue, whose entries lie `stride` apart, and returns how many slots that holds: 0 at the window's end.

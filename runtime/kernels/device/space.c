@@ -24,10 +24,24 @@ INLINE int64_t mc_window_next(window *w, const mc_census *census, const uint32_t
     return (int64_t)starts[(uint32_t)(first + count)] << 32 | starts[(uint32_t)first];
 }
 
-/* A bit for each of the next 32 slots that is in the run and not left out. The run is not empty. */
+/* Whether each row comes as two runs. */
+bool mc_window_is_split(const window *w) { return w->along[0].split > 0; }
+
+/* Takes slots off a run, and puts the waiting one in its place once none is left. Returns whether there are more. */
+bool mc_pass_slots(uint64_t *run, uint64_t *waiting, uint32_t slots) {
+    uint32_t first = (uint32_t)*run + slots, end = (uint32_t)(*run >> 32);
+    if (first >= end) {
+        first = (uint32_t)*waiting;
+        end = (uint32_t)(*waiting >> 32);
+        *waiting = first;
+    }
+    *run = (uint64_t)end << 32 | first;
+    return first < end;
+}
+
+/* A bit for each of the next 32 slots that is in the run and not left out. */
 uint32_t mc_span_mask(uint32_t first, uint32_t end, uint32_t left_out) {
-    uint32_t own = left_out - first;
-    return (end - first < 32 ? (1U << (end - first)) - 1 : ~0U) & ~(own < 32 ? 1U << own : 0);
+    return ~shifted_left(~0U, end - first) & ~shifted_left(1, left_out - first);
 }
 
 #define REAL float

@@ -22,7 +22,13 @@ static inline void mc_raise_to(uint64_t *word, uint64_t least) {
     __nvvm_atom_max_gen_ull((unsigned long long *)word, least);
 }
 static inline void mc_add_to(int64_t *word, int64_t amount) { __nvvm_atom_add_gen_ll((long long *)word, amount); }
-static inline void mc_fence(void) { __nvvm_membar_gl(); }
+
+/* Counts this block in. Whoever comes later sees what it wrote before. */
+static inline int32_t mc_arrive(volatile int32_t *word) {
+    int32_t before;
+    __asm__ volatile("atom.acq_rel.gpu.add.s32 %0, [%1], 1;" : "=r"(before) : "l"(word) : "memory");
+    return before;
+}
 #else
 static inline int32_t mc_fetch_add(int32_t *word, int32_t amount) {
     return __atomic_fetch_add(word, amount, __ATOMIC_RELAXED);
@@ -30,7 +36,7 @@ static inline int32_t mc_fetch_add(int32_t *word, int32_t amount) {
 static inline void mc_lower_to(uint64_t *word, uint64_t most) { __atomic_fetch_min(word, most, __ATOMIC_RELAXED); }
 static inline void mc_raise_to(uint64_t *word, uint64_t least) { __atomic_fetch_max(word, least, __ATOMIC_RELAXED); }
 static inline void mc_add_to(int64_t *word, int64_t amount) { __atomic_fetch_add(word, amount, __ATOMIC_RELAXED); }
-static inline void mc_fence(void) { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
+static inline int32_t mc_arrive(volatile int32_t *word) { return __atomic_fetch_add(word, 1, __ATOMIC_ACQ_REL); }
 #endif
 
 #endif
