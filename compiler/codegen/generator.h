@@ -128,6 +128,7 @@ LLVMValueRef emit_memory_access(codegen *g, const ir_node *node);
 LLVMTypeRef stored_type(const codegen *g, ir_storage storage);
 LLVMValueRef table_address(codegen *g, const ir_table *table);
 unsigned alignment_of(int sizes);
+void fetch_ahead(const codegen *g, LLVMValueRef address, bool writes);
 LLVMValueRef census_of(const codegen *g, int population);
 LLVMValueRef count_of(codegen *g, int population);
 LLVMValueRef read_var(codegen *g, const ir_var *var, LLVMValueRef index);

@@ -112,9 +112,9 @@ static void emit_store(codegen *g, const ir_node *store) {
 }
 
 /* Records that are moved come from several ascending streams at once, which a CPU does not foresee. */
-static void fetch_ahead(const codegen *g, LLVMValueRef address) {
+void fetch_ahead(const codegen *g, LLVMValueRef address, bool writes) {
     LLVMValueRef ahead = offset_by(g, address, int32(g, BYTES_AHEAD), 1);
-    call_intrinsic(g, "llvm.prefetch", g->pointer, VALUES(ahead, int32(g, 0), int32(g, 3), int32(g, 1)));
+    call_intrinsic(g, "llvm.prefetch", g->pointer, VALUES(ahead, int32(g, writes), int32(g, 3), int32(g, 1)));
 }
 
 /* In the widest pieces that the record's size allows: a GPU's memcpy may go byte by byte. */
@@ -126,8 +126,8 @@ static void emit_copy(codegen *g, const ir_node *copy) {
     LLVMValueRef to = record_address(g, copy->arg[0]->place, copy->arg[1]);
     LLVMValueRef from = record_address(g, copy->arg[2]->place, copy->arg[3]);
     if (!g->gpu) {
-        fetch_ahead(g, from);
-        fetch_ahead(g, to);
+        fetch_ahead(g, from, false);
+        fetch_ahead(g, to, true);
     }
     counted_loop loop =
         begin_counting(g, int32(g, 0), int32(g, bytes / (int)width), bytes > (int)width ? int32(g, 1) : NULL);

@@ -4,7 +4,7 @@
 
 #include "support/knobs.h"
 
-enum { MOST_EFFORT = 20000, MOST_USUAL_EFFORT = 4000, MOST_ARRAY_LENGTH = 256, LOOP_EFFORT = 100 };
+enum { MOST_EFFORT = 20000, MOST_USUAL_EFFORT = 4000, MOST_ARRAY_LENGTH = 256, LOOP_EFFORT = 100, USUAL_TURNS = 30 };
 /* A step of fewer agents, or pairs of them, takes less time than a thousandth of what lanes take to compile. */
 enum { FEWEST_ITEMS = 1 << 16, FEWEST_IN_LOOPS = 1 << 12 };
 
@@ -43,11 +43,12 @@ static int host_vector_bytes(void) {
     return 16;
 }
 
-bool host_has_mask_registers(void) { return host_vector_bytes() == 64; }
+bool host_has_avx512(void) { return host_vector_bytes() == 64; }
 
 typedef struct {
     bool searches;
-    int shared, apart; /* the effort that lanes share, and the accesses that each makes by itself */
+
+    double shared, apart; /* the effort that lanes share, and the accesses that each makes by itself */
 } survey;
 
 static bool is_side_by_side(const ir_node *record) {
@@ -57,21 +58,24 @@ static bool is_side_by_side(const ir_node *record) {
     return record->op == IR_ITEM || record->op == IR_NEAR || record->is_uniform;
 }
 
-static void survey_node(ir_node *node, void *data) {
-    survey *s = data;
-    bool is_access = node->op == IR_LOAD || node->op == IR_STORE;
-    s->searches |= node->op == IR_NEAR || (node->op == IR_FOR && node->population != MC_NONE);
-    if (node->op == IR_EFFECT) s->apart += 4;
-    else if (is_access && !is_side_by_side(node->arg[0])) s->apart++;
-    else if (!node->is_uniform && node->op != IR_FOR && node->op != IR_LOOP) s->shared += effort_of(node);
+static void survey_block(survey *s, const ir_block *block, double turns) {
+    for (const ir_node *node = block->first; node; node = node->next) {
+        bool is_access = node->op == IR_LOAD || node->op == IR_STORE;
+        s->searches |= ir_is_loop(node) && node->population != MC_NONE;
+        if (node->op == IR_EFFECT) s->apart += 4 * turns;
+        else if (is_access && !is_side_by_side(node->arg[0])) s->apart += turns;
+        else if (!node->is_uniform && !ir_is_loop(node)) s->shared += effort_of(node) * turns;
+        survey_block(s, &node->body[0], ir_is_loop(node) ? USUAL_TURNS * turns : turns);
+        survey_block(s, &node->body[1], turns);
+    }
 }
 
 static int usual_lanes(const compilation *c, const ir_kernel *kernel) {
     survey s = {0};
-    ir_walk(&kernel->body, survey_node, &s);
+    survey_block(&s, &kernel->body, 1);
     bool runs_once = !kernel->owner || strcmp(kernel->owner, "setup") == 0;
     if (runs_once || expected_count(c, kernel->population) < (s.searches ? FEWEST_IN_LOOPS : FEWEST_ITEMS) ||
-        s.shared > MOST_USUAL_EFFORT || s.shared < 16 * s.apart)
+        effort_from(kernel->body.first) > MOST_USUAL_EFFORT || s.shared < 16 * s.apart)
         return 1;
     int lanes = host_vector_bytes() / mc_real_bytes(c->model->precision);
     return lanes < 4 ? 4 : lanes;

@@ -10,7 +10,7 @@ bool suits_lanes(const ir_block *body);
 /* About how many vector instructions this node and those after it in its block take. */
 int effort_from(const ir_node *first);
 
-bool host_has_mask_registers(void);
+bool host_has_avx512(void);
 
 /* The knob "lanes", for an IR_PER_ITEM kernel on the CPU. */
 int choose_host_lanes(compilation *c, const ir_kernel *kernel);

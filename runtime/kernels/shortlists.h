@@ -11,9 +11,9 @@
 
 /* Members of a window, in chunks of consecutive slots. Positions are from its middle, in units of its reach. */
 typedef struct {
-    float along[3][MC_STAGED_SLOTS + MC_CHUNK];
-    float squares[MC_STAGED_SLOTS + MC_CHUNK]; /* of their lengths; infinite beyond the end of a run */
-    int32_t first_slot[MC_STAGED_CHUNKS];
+    float along[3][MC_STAGED_SLOTS + 2 * MC_CHUNK];
+    float squares[MC_STAGED_SLOTS + 2 * MC_CHUNK]; /* of their lengths; infinite beyond the end of a run */
+    int32_t slots[MC_STAGED_SLOTS + 2 * MC_CHUNK];
 } mc_stage;
 
 #endif

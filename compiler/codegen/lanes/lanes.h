@@ -48,6 +48,7 @@ typedef struct {
 
     LLVMValueRef mask;        /* the lanes that are on */
     bool is_occupied;         /* whether some lane is known to be */
+    bool is_repeated;         /* whether this is in a loop */
     bool is_busy;             /* whether the lanes are at members of their own, so that few blocks are vacant */
     int depth;                /* of the block at hand */
     LLVMBasicBlockRef passed; /* its end, once something goes there */
@@ -112,7 +113,8 @@ typedef struct {
 lane_loop begin_each_lane(const lanes *l, LLVMValueRef mask);
 void end_each_lane(const lanes *l, const lane_loop *loop);
 
-/* arithmetic.c, reals.c, calls.c, widen.c */
+/* arithmetic.c, reals.c, roots.c, calls.c, widen.c */
+LLVMValueRef root_of_lanes(const lanes *l, LLVMValueRef x);
 LLVMValueRef shortened(const lanes *l, LLVMValueRef offset, double size); /* the short way round */
 LLVMValueRef on_real_lanes(lanes *l, const ir_node *node);
 LLVMValueRef emit_lane_operation(lanes *l, const ir_node *node);

@@ -15,7 +15,10 @@ void emit_lane_turn(lanes *l, const ir_node *loop, LLVMValueRef mask) {
     poll_now_and_then(l->g, loop);
     l->mask = lane_node_of(l, loop)->admitted = mask;
     clear_lane_vars(l, &loop->body[0], loop);
+    bool was_repeated = l->is_repeated;
+    l->is_repeated = true;
     emit_lane_block(l, &loop->body[0], mask, true);
+    l->is_repeated = was_repeated;
     l->mask = outer;
     l->settled = settled;
 }

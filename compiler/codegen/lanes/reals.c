@@ -45,7 +45,7 @@ LLVMValueRef on_real_lanes(lanes *l, const ir_node *node) {
     case IR_SUB: return LLVMBuildFSub(b, x, y, "");
     case IR_MUL: return LLVMBuildFMul(b, x, y, "");
     case IR_DIV: return LLVMBuildFDiv(b, x, y, "");
-    case IR_SQRT: return intrinsic(l, "llvm.sqrt", args);
+    case IR_SQRT: return root_of_lanes(l, x);
     case IR_EQ: return LLVMBuildFCmp(b, LLVMRealOEQ, x, y, "");
     case IR_LT: return LLVMBuildFCmp(b, LLVMRealOLT, x, y, "");
     case IR_WITHIN: return is_within(l, node, x, y);

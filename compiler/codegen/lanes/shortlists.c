@@ -29,12 +29,22 @@ static const ir_node *test_of(const ir_node *near) {
     return node;
 }
 
+/* Lanes share little unless they are sorted by where they search, and no sparser than what they search for. */
+static bool lie_apart(const codegen *g, const ir_node *near) {
+    const ir_node *x = near->arg[1];
+    int own = g->kernel->population;
+    bool is_own_place = x->op == IR_LOAD && x->arg[0]->op == IR_ITEM && x->place->field == 0;
+    return !is_own_place || g->plan->program.populations[own].ranks == MC_NONE ||
+           expected_count(g->c, near->population) > 4 * expected_count(g->c, own);
+}
+
 bool chooses_shortlists(const lanes *l, const ir_node *near) {
     const codegen *g = l->g;
     int axes = g->plan->program.populations[near->population].space.axes;
     loop_traits traits = ir_traits_of(g->c, near);
     if (g->gpu || axes == 1 || !test_of(near) || traits.has_loops) return false;
-    return KNOB(g->c, g->kernel->name, "shortlists", traits.cost >= LEAST_LISTED_COST[axes], 0, 1);
+    return KNOB(g->c, g->kernel->name, "shortlists", traits.cost >= LEAST_LISTED_COST[axes] || lie_apart(g, near), 0,
+                1);
 }
 
 static LLVMValueRef real(const codegen *g, double value) { return LLVMConstReal(g->real, value); }
@@ -93,10 +103,14 @@ static void measure_pass(lister *k) {
     k->radius = as_singles(s->l, lesser(g, radius, broadcast(s->l, real(g, 2)))); /* an infinite one gives a NaN */
 }
 
+static LLVMValueRef beyond_reach(const lanes *l) {
+    return broadcast(l, LLVMConstReal(stored_type(l->g, IR_F32), INFINITY));
+}
+
 static void put_on_stage(const lister *k, size_t offset, LLVMValueRef chunk, LLVMValueRef value) {
     const codegen *g = k->chunk.g;
     LLVMValueRef array = offset_by(g, k->stage, int64(g, (int64_t)offset), 1);
-    LLVMBuildStore(g->b, value, offset_by(g, array, chunk, is_vector(value) ? 4 * MC_CHUNK : 4));
+    LLVMBuildStore(g->b, value, offset_by(g, array, chunk, sizeof(float) * MC_CHUNK));
 }
 
 /* Reads ahead into the buffer's padding. */
@@ -116,10 +130,10 @@ static void stage_chunk(const lister *k, LLVMValueRef slot, LLVMValueRef end) {
     }
     LLVMValueRef left = broadcast(l, LLVMBuildSub(g->b, end, slot, ""));
     LLVMValueRef is_in_run = LLVMBuildICmp(g->b, LLVMIntSLT, lane_numbers(l, LLVMTypeOf(left)), left, "");
-    square =
-        LLVMBuildSelect(g->b, is_in_run, square, broadcast(l, LLVMConstReal(stored_type(g, IR_F32), INFINITY)), "");
+    square = LLVMBuildSelect(g->b, is_in_run, square, beyond_reach(l), "");
     put_on_stage(k, offsetof(mc_stage, squares), chunk, square);
-    put_on_stage(k, offsetof(mc_stage, first_slot), chunk, slot);
+    LLVMValueRef slots = LLVMBuildAdd(g->b, broadcast(l, slot), lane_numbers(l, LLVMTypeOf(left)), "");
+    put_on_stage(k, offsetof(mc_stage, slots), chunk, slots);
     LLVMBuildStore(g->b, LLVMBuildNUWAdd(g->b, chunk, int32(g, 1), ""), k->chunks);
 }
 
@@ -180,11 +194,12 @@ static void make_lists(const lister *k) {
     LLVMValueRef left_out = variable_of(g, held(g, k->left_out));
     LLVMValueRef centre = local_variable(g, LLVMArrayType2(stored_type(g, IR_F32), MC_MAX_AXES));
     for (int axis = 0; axis < s->space->axes; axis++) centres[axis] = variable_of(g, k->centre[axis]);
+    put_on_stage(k, offsetof(mc_stage, squares), held(g, k->chunks), beyond_reach(&k->chunk)); /* for a pair's second */
     lane_loop each = begin_each_lane(s->l, s->mask);
     for (int axis = 0; axis < s->space->axes; axis++)
         LLVMBuildStore(g->b, lane_of(g, centres[axis], each.lane), offset_by(g, centre, int32(g, axis), 4));
     LLVMValueRef length =
-        call_library(g, "mc_shortlist",
+        call_library(g, host_has_avx512() ? "mc_shortlist_avx512" : "mc_shortlist",
                      VALUES(k->stage, held(g, k->chunks), int32(g, s->space->axes), centre,
                             lane_of(g, radii, each.lane), lane_of(g, left_out, each.lane), list_of(k, each.lane)));
     LLVMBuildStore(g->b, length, offset_by(g, k->lengths, each.lane, 4));

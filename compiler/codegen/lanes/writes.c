@@ -1,6 +1,8 @@
 /* Stores and effects, which wait until no lane of the group is in doubt. */
 #include "codegen/lanes/lanes.h"
 
+enum { LINE_BYTES = 64 };
+
 static void add_write(ir_node *node, void *data) {
     lanes *l = data;
     if (node->op != IR_STORE && node->op != IR_EFFECT) return;
@@ -75,6 +77,12 @@ static LLVMValueRef interleaved(const lanes *l, LLVMValueRef *parts, int count) 
     return shuffled(l, joined(l, parts, count), NULL, picks, count * l->width);
 }
 
+static bool has_effects(const lanes *l) {
+    for (int i = 0; i < l->writes.count; i++)
+        if (l->writes.items[i]->node->op == IR_EFFECT) return true;
+    return false;
+}
+
 /* Takes along the later stores of values of this size to these records. */
 static void store_records(lanes *l, int first) {
     codegen *g = l->g;
@@ -93,6 +101,9 @@ static void store_records(lanes *l, int first) {
     }
     unsigned alignment;
     LLVMValueRef address = first_record(l, store, &alignment);
+    /* An effect's atomic waits for the stores before it, so their lines had better be at hand. */
+    for (int at = 0; !g->gpu && has_effects(l) && at < count * bytes * l->width; at += LINE_BYTES)
+        fetch_ahead(g, offset_by(g, address, int32(g, at), 1), true);
     LLVMSetAlignment(LLVMBuildStore(g->b, interleaved(l, parts, count), address), alignment);
 }
 

@@ -9,7 +9,18 @@ typedef struct __attribute__((aligned(8))) {
     int32_t rank, slot;
 } arrival;
 
+/* Agents lie nearly in order, so a CPU writes along several ascending streams at once, which it does not foresee. */
+static void fetch_ahead(const void *address) {
+#ifdef __NVPTX__
+    (void)address;
+#else
+    __builtin_prefetch((const char *)address + 512, 1);
+#endif
+}
+
 void mc_index_enter(int32_t *counts, ticket *tickets, uint32_t slot, int32_t cell) {
+    fetch_ahead(&counts[(uint32_t)cell]);
+    fetch_ahead(&tickets[slot]);
     tickets[slot] = (ticket){cell, mc_fetch_add(&counts[(uint32_t)cell], 1)};
 }
 
@@ -24,7 +35,10 @@ void mc_index_publish(const uint32_t *local, const uint32_t *tiles, const mc_cen
 void mc_index_scatter(const uint32_t *local, const uint32_t *tiles, const ticket *tickets, const int32_t *ranks,
                       arrival *arrivals, uint32_t slot) {
     ticket own = tickets[slot];
-    arrivals[start_of(local, tiles, (uint32_t)own.key) + (uint32_t)own.turn] = (arrival){ranks[slot], (int32_t)slot};
+    arrival *place = &arrivals[start_of(local, tiles, (uint32_t)own.key) + (uint32_t)own.turn];
+    fetch_ahead(&local[(uint32_t)own.key]);
+    fetch_ahead(place);
+    *place = (arrival){ranks[slot], (int32_t)slot};
 }
 
 /* Quadratic in a crowded cell, but so is any query there. Reads ahead into the buffer's padding. */
