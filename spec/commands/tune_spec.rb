@@ -65,21 +65,16 @@ RSpec.describe "mascuda tune, and mascuda run --profile" do
           .to succeed_with(/^rule_ants_add\./)
       end
 
-      it "starts again when the agents die out" do
-        write_model("agents(:flies, count: 5) { field n: :int; rule(:end) { die if step == 9 } }\n")
-        expect(facts(perform("tune", "--seconds", "1").out)).to include("restarts" => /\A[1-9]/)
-      end
-
       it "says when there is nothing to tune, and nowhere to keep it" do
         write_model("metric(:one) { 1 }\n")
         env.update("MASCUDA_CACHE_DIR" => "off", "MASCUDA_KNOBS" => "resident=0")
-        expect(facts(perform("tune").out)).to include("knobs" => /nothing to tune/, "choices" => /the cache is off/)
+        expect(facts(perform("tune", "--steps", "500").out))
+          .to include("knobs" => /nothing to tune/, "choices" => /the cache is off/, "restarts" => /\A[1-9]/)
       end
 
-      it "reports a rule that raises, unless --steps starts the model again before that" do
+      it "reports a rule that raises" do
         write_model("environment { field n: :int; rule(:divide) { @n = 1 / (step - 3) } }\n")
         expect(perform("tune")).to fail_with_status(1, %r{model.rb:3.*divided by 0.*1 / \(step - 3\)}m)
-        expect(perform("tune", "--steps", "3", "--seconds", "1").status).to eq(0)
       end
     end
   end

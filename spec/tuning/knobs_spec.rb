@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
-# MASCUDA_KNOBS_EXAMPLES=all, or a list of examples, tries those at a small size and a large one.
+# MASCUDA_KNOBS_EXAMPLES=all, or a list of examples, tries every value in those, at a small size and a large one.
+# Without it, traffic gets every value, and boids, which is slower to compile, one other value of each knob.
 RSpec.describe "Knobs", :unsanitized do
   include_context "with tuning"
 
@@ -22,15 +23,15 @@ RSpec.describe "Knobs", :unsanitized do
   chosen = named == ["all"] ? sizes : named.to_h { [_1, sizes.fetch(_1)] }
   chosen = sizes.slice("boids", "traffic").transform_values { _1.first(1) } if named.empty?
 
-  # Every value of every knob, set in all kernels at once. A knob that comes with another's value is tried under the
-  # first such value. Yields the settings, and is given the program's knobs.
-  def each_setting(base, knobs, known = [], &attempt)
+  # Up to `most` other values of every knob, set in all kernels at once. A knob that comes with another's value is
+  # tried under the first such value. The block takes the settings, and gives the program's knobs.
+  def each_setting(base, knobs, most, known = [], &attempt)
     fresh = knobs.group_by(&:name).except(*known)
     known.concat(fresh.keys)
     fresh.each do |name, group|
-      group.flat_map(&:others).uniq.each do |value|
+      group.flat_map(&:others).uniq.first(most).each do |value|
         setting = "#{base} #{name}=#{value}".strip
-        each_setting(setting, attempt.call(setting), known, &attempt)
+        each_setting(setting, attempt.call(setting), most, known, &attempt)
       end
     end
   end
@@ -52,7 +53,7 @@ RSpec.describe "Knobs", :unsanitized do
         usual = code_of(plain)
         expected = Array.new(3) { ending(plain.run(3)) }
         tried = []
-        each_setting("", usual.knobs) do |setting|
+        each_setting("", usual.knobs, named.empty? && name == "boids" ? 1 : 100) do |setting|
           ENV["MASCUDA_KNOBS"] = setting
           sim = start(BundledExamples[name], **params)
           code = code_of(sim)
