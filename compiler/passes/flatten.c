@@ -223,7 +223,8 @@ int cost_of_speculating(const ir_node *node) {
     for (int i = 0; node->name && i < COUNT_OF(CALLS); i++)
         if (strncmp(node->name, CALLS[i].prefix, strlen(CALLS[i].prefix)) == 0) return CALLS[i].cost;
     if (node->op == IR_CALL) return IR_NEVER_SPECULATED;
-    return node->op == IR_MATH ? 60 : ir_nature_of(node) == IR_TOTAL ? 8 : 0;
+    if (ir_nature_of(node) != IR_TOTAL) return 0;
+    return node->op == IR_MATH ? 60 : node->type == IR_INT && node->arg[1]->op == IR_CONSTANT ? 4 : 16;
 }
 
 static ir_node *flatten_value(flattener *f, ir_node *node) {

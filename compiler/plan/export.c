@@ -66,7 +66,7 @@ static void choose_shape(const planner *p, ir_kernel *kernel, bool has_loop, mc_
     } else if (p->c->options->target == MC_TARGET_CUDA) {
         if (plan_shortcut(p, kernel, out)) return;
         out->threads = out->items_per_block =
-            KNOB(p->c, kernel->name, "threads", has_loop ? 128 : 256, 64, 128, 256, 512);
+            KNOB(p->c, kernel->name, "threads", has_loop && !kernel->shortcut ? 128 : 256, 64, 128, 256, 512);
     } else {
         out->threads = 1;
         if (plan_shortcut(p, kernel, out)) return;

@@ -92,9 +92,7 @@ bool plan_shortcut(const planner *p, ir_kernel *kernel, mc_kernel *shape) {
 
     bool pays = p->c->options->target == MC_TARGET_CUDA || expected_count(p->c, kernel->population) >= LEAST_ON_CPU;
     if (!KNOB(p->c, kernel->name, "shortcut", pays, 0, 1)) return false;
-    if (p->c->options->target == MC_TARGET_CUDA)
-        shape->threads = KNOB(p->c, kernel->name, "threads", 256, 64, 128, 256, 512);
-    shortcut->stream = plan_stream(p->c, kernel, shortcut, shape);
+    shortcut->stream = plan_stream(p->store, kernel, shortcut, shape);
     kernel->shortcut = shortcut;
     return shortcut->stream != NULL;
 }

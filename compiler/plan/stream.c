@@ -8,16 +8,19 @@
 
 enum {
     FEWEST_LANES = 4,
-    MOST_INSTRUCTIONS = 4000,   /* of a task in words, whatever the knobs say */
+    MOST_INSTRUCTIONS = 2000,   /* of a task in words, whatever the knobs say */
     USUAL_INSTRUCTIONS = 1000,  /* beyond these, memory is no longer what a GPU waits for */
     FEWEST_GPU_TASKS = 1 << 17, /* to keep it busy */
+    MOST_GPU_STRIDE = 32,
     GPU_CACHE_BYTES = 32 << 20,
+    CPU_CACHE_BYTES = 2 << 20,
     CPU_TASKS_PER_BLOCK = 128
 };
 
 typedef struct {
     int quarters; /* of an instruction, for each item */
     int bytes;    /* of its own, that an item reads or writes */
+    int widest;   /* of those records */
     bool is_bytewise, spans_rows, trusts_coordinates;
     int from, to;
 } survey;
@@ -34,11 +37,7 @@ static int first_buffer_of(const ir_block *body, const ir_node *store) {
     return store->place->buffer;
 }
 
-bool is_swapped_store(const ir_block *body, const ir_node *store) {
-    return first_buffer_of(body, store) != store->place->buffer;
-}
-
-static survey survey_of(const ir_shortcut *shortcut) {
+static survey survey_of(const store *buffers, const ir_shortcut *shortcut) {
     survey s = {.is_bytewise = true, .from = MC_NONE, .to = MC_NONE};
     for (const ir_node *node = shortcut->body.first; node; node = node->next) {
         if (node->is_uniform || is_address(node) || node->op == IR_CHECK) continue;
@@ -48,12 +47,14 @@ static survey survey_of(const ir_shortcut *shortcut) {
         s.trusts_coordinates |= cost == IR_NEVER_SPECULATED;
         s.is_bytewise &= is_byte;
         s.quarters += is_byte && !cost ? 1 : 4 * (1 + cost);
-        if (node->op == IR_STORE && is_swapped_store(&shortcut->body, node)) {
+        if (node->op == IR_STORE && first_buffer_of(&shortcut->body, node) != node->place->buffer) {
             s.from = first_buffer_of(&shortcut->body, node);
             s.to = node->place->buffer;
         }
         if (node->op != IR_STORE && !is_abreast_load(node)) continue;
         if (records_ahead(node) == 0) s.bytes += ir_storage_bytes(node->place->storage);
+        int record = buffers->buffers.items[node->place->buffer].plan.bytes;
+        if (record > s.widest) s.widest = record;
         s.spans_rows |= shortcut->box.axes > 1 && 2 * llabs(records_ahead(node)) > shortcut->box.size[0];
     }
     return s;
@@ -61,14 +62,18 @@ static survey survey_of(const ir_shortcut *shortcut) {
 
 static int instructions(const survey *s, int items) { return s->quarters * items / 4; }
 
+/* Where an item's records are wide, a GPU's adjacent threads would read too far apart. */
 static int usual_lanes(const survey *s, bool gpu, int64_t count) {
     if (!gpu) return s->is_bytewise ? 32 : 16;
-    if (count < FEWEST_LANES * FEWEST_GPU_TASKS || instructions(s, FEWEST_LANES) > USUAL_INSTRUCTIONS) return 1;
-    return s->is_bytewise && count >= 16 * FEWEST_GPU_TASKS ? 16 : FEWEST_LANES;
+    int lanes = s->is_bytewise ? 16 : s->spans_rows ? FEWEST_LANES : 8;
+    while (lanes >= FEWEST_LANES && (count < (int64_t)lanes * FEWEST_GPU_TASKS || lanes * s->widest > MOST_GPU_STRIDE ||
+                                     instructions(s, lanes) > USUAL_INSTRUCTIONS))
+        lanes /= 2;
+    return lanes < FEWEST_LANES ? 1 : lanes;
 }
 
 static int usual_rows(const survey *s, bool gpu, int64_t count, int lanes) {
-    int rows = 4;
+    int rows = gpu ? 4 : 2; /* more rows than that meet in one set of a CPU's cache */
     while (rows > 1 && (instructions(s, rows * (gpu ? lanes : 4)) > USUAL_INSTRUCTIONS ||
                         (gpu && count < (int64_t)rows * lanes * FEWEST_GPU_TASKS)))
         rows /= 2;
@@ -101,10 +106,12 @@ static bool divide_grid(stream_plan *plan, const ir_box *box, mc_kernel *shape) 
     return true;
 }
 
-const stream_plan *plan_stream(compilation *c, const ir_kernel *kernel, const ir_shortcut *shortcut, mc_kernel *shape) {
+const stream_plan *plan_stream(const store *buffers, const ir_kernel *kernel, const ir_shortcut *shortcut,
+                               mc_kernel *shape) {
+    compilation *c = buffers->c;
     const ir_box *box = &shortcut->box;
     bool gpu = c->options->target == MC_TARGET_CUDA;
-    survey s = survey_of(shortcut);
+    survey s = survey_of(buffers, shortcut);
     /* Cells in the margins run along with their group, and a call might follow their wrong addresses. */
     if (has_margins(box) && s.trusts_coordinates) return NULL;
     int64_t count = expected_count(c, kernel->population);
@@ -113,21 +120,21 @@ const stream_plan *plan_stream(compilation *c, const ir_kernel *kernel, const ir
                 : KNOB(c, kernel->name, "lanes", lanes, 1, 4, 8, 16, 32, 64);
     if (lanes < FEWEST_LANES) return NULL;
 
+    if (gpu) shape->threads = KNOB(c, kernel->name, "threads", 128, 64, 128, 256, 512);
     stream_plan plan = {.rows = 1, .tasks_per_block = gpu ? shape->threads : CPU_TASKS_PER_BLOCK};
     plan.in_words = gpu || KNOB(c, kernel->name, "words", 0, 0, 1);
     while ((has_margins(box) && lanes > box->size[0]) || (plan.in_words && instructions(&s, lanes) > MOST_INSTRUCTIONS))
         lanes /= 2;
     if (lanes < FEWEST_LANES) return NULL;
     plan.lanes = lanes;
-    if (s.spans_rows) plan.rows = KNOB(c, kernel->name, "rows", usual_rows(&s, gpu, count, lanes), 1, 2, 4, 8);
+    if (s.spans_rows) plan.rows = KNOB(c, kernel->name, "rows", usual_rows(&s, gpu, count, lanes), 1, 2, 4);
     while (plan.rows > 1 && instructions(&s, plan.rows * (plan.in_words ? lanes : 4)) > MOST_INSTRUCTIONS)
         plan.rows /= 2;
-    bool outgrows_cache = gpu && count * s.bytes > GPU_CACHE_BYTES;
-    bool turns = s.from != MC_NONE && KNOB(c, kernel->name, "turns", outgrows_cache, 0, 1);
+    bool outgrows_cache = count * s.bytes > (gpu ? GPU_CACHE_BYTES : CPU_CACHE_BYTES);
+    bool turns = s.from != MC_NONE && KNOB(c, kernel->name, "turns", gpu && outgrows_cache, 0, 1);
     plan.from = turns ? s.from : MC_NONE;
     plan.to = turns ? s.to : MC_NONE;
-    plan.prefetch = plan.in_words ? 0 : KNOB(c, kernel->name, "prefetch", 0, 0, 512, 1024, 2048, 4096);
-    plan.bypasses = !plan.in_words && s.from != MC_NONE && KNOB(c, kernel->name, "bypass", 0, 0, 1);
+    if (!plan.in_words) plan.prefetch = KNOB(c, kernel->name, "prefetch", outgrows_cache ? 1024 : 0, 0, 1024, 4096);
 
     if (!box->axes) shape->items_per_block = plan.tasks_per_block * lanes;
     else if (!divide_grid(&plan, box, shape)) return NULL;

@@ -5,9 +5,7 @@
 #ifndef MC_STREAM_H
 #define MC_STREAM_H
 
-#include "ir/ir.h"
-
-enum { CACHE_LINE_BYTES = 64 };
+#include "store/store.h"
 
 typedef struct stream_plan {
     int lanes, rows;
@@ -16,8 +14,7 @@ typedef struct stream_plan {
     /* Two buffers that change places in each step, or MC_NONE. Their order in memory decides whether the blocks
      * run backwards, so that a step begins with what the last one left in the cache. */
     int from, to;
-    int prefetch;  /* how many bytes ahead, or 0 */
-    bool bypasses; /* the caches, when it stores to a second buffer */
+    int prefetch; /* how many bytes ahead, or 0 */
 
     /* Only for grids. The groups cover the items start...end, and leave out those that are not in the box. */
     int start, end;
@@ -60,10 +57,8 @@ static inline bool fits_a_byte(const ir_node *node) {
     return node->type == IR_BOOL || (node->type == IR_INT && node->range.low >= 0 && node->range.high <= UINT8_MAX);
 }
 
-/* Whether the field is also read, from another buffer. */
-bool is_swapped_store(const ir_block *body, const ir_node *store);
-
 /* NULL if the shortcut is better run for one item at a time. Otherwise changes the kernel's shape. */
-const stream_plan *plan_stream(compilation *c, const ir_kernel *kernel, const ir_shortcut *shortcut, mc_kernel *shape);
+const stream_plan *plan_stream(const store *buffers, const ir_kernel *kernel, const ir_shortcut *shortcut,
+                               mc_kernel *shape);
 
 #endif

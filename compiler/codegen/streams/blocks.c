@@ -53,8 +53,6 @@ static void emit_tasks(const task *t, LLVMValueRef block) {
     counted_loop tasks = begin_share(g, in_turn(t, block, count), count, t->plan->tasks_per_block);
     emit_task(*t, tasks.index);
     end_counting(g, &tasks);
-    /* Other threads see such stores only after a fence. */
-    if (t->plan->bypasses) LLVMBuildFence(g->b, LLVMAtomicOrderingSequentiallyConsistent, false, "");
 }
 
 void emit_stream(codegen *g, LLVMValueRef block) {

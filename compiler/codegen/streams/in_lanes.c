@@ -2,9 +2,7 @@
 #include "codegen/lanes/lanes.h"
 #include "codegen/streams/streams.h"
 
-#include <string.h>
-
-enum { MOST_PREFETCHED = 4 * CACHE_LINE_BYTES };
+enum { CACHE_LINE_BYTES = 64, MOST_PREFETCHED = 4 * CACHE_LINE_BYTES };
 
 static LLVMValueRef as_mask(const lanes *l, LLVMValueRef set) {
     const codegen *g = l->g;
@@ -63,7 +61,7 @@ static void prefetch(const group *row, const ir_node *access) {
     const task *t = row->task;
     const codegen *g = t->g;
     bool writes = access->op == IR_STORE;
-    if (!t->plan->prefetch || !leads_its_buffer(&t->shortcut->body, access) || (writes && t->plan->bypasses)) return;
+    if (!t->plan->prefetch || !leads_its_buffer(&t->shortcut->body, access)) return;
     for (int at = 0; at < record_size(g, access) * t->plan->lanes && at < MOST_PREFETCHED; at += CACHE_LINE_BYTES) {
         unsigned alignment;
         LLVMValueRef address = address_in_group(row, access, t->plan->prefetch + at, &alignment);
@@ -93,28 +91,10 @@ void compute_in_lanes(group *row) {
     settle_doubts(l);
 }
 
-/* A second buffer is written whole and not read until the next step, so its old contents need never be fetched. */
-static void store_past_caches(const group *row, lane_write *write) {
-    const codegen *g = row->task->g;
-    unsigned alignment, bytes = (unsigned)(record_size(g, write->node) * row->task->plan->lanes);
-    LLVMValueRef stored = LLVMBuildStore(g->b, write->args[2], address_in_group(row, write->node, 0, &alignment));
-    LLVMSetAlignment(stored, bytes < CACHE_LINE_BYTES ? bytes : CACHE_LINE_BYTES);
-    LLVMMetadataRef one = LLVMValueAsMetadata(int32(g, 1));
-    LLVMSetMetadata(stored, LLVMGetMDKindIDInContext(g->context, "nontemporal", strlen("nontemporal")),
-                    LLVMMetadataAsValue(g->context, LLVMMDNodeInContext2(g->context, &one, 1)));
-    write->is_done = true;
-}
-
 void store_in_lanes(const group *row, LLVMValueRef set) {
     lanes *l = row->values;
     l->g->item = row->first;
     l->mask = set ? as_mask(l, set) : all_lanes(l);
-    for (int i = 0; i < l->writes.count; i++) {
-        lane_write *write = l->writes.items[i];
-        write->is_done = false;
-        if (!set && row->task->plan->bypasses && is_lone_field(l, write->node) &&
-            is_swapped_store(&row->task->shortcut->body, write->node))
-            store_past_caches(row, write);
-    }
+    for (int i = 0; i < l->writes.count; i++) l->writes.items[i]->is_done = false;
     emit_writes(l);
 }

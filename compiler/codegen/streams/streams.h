@@ -5,7 +5,7 @@
 #include "codegen/generator.h"
 #include "plan/stream.h"
 
-enum { MOST_ROWS = 8 };
+enum { MOST_ROWS = 4 };
 
 typedef struct {
     codegen *g;

@@ -56,7 +56,7 @@ module RandomStreams
 
     def some_knobs(words)
       "shortcut=1 resident=0 words=#{words} lanes=#{one_of(1, 4, 4, 8, 16, 16, *([32, 64] if words == 0))} " \
-        "rows=#{one_of(1, 2, 4, 8)} turns=#{pick(0..1)} bypass=#{pick(0..1)} threads=#{one_of(64, 256)}"
+        "rows=#{one_of(1, 2, 4)} turns=#{pick(0..1)} prefetch=#{one_of(0, 1024)} threads=#{one_of(64, 256)}"
     end
 
     def outliers = one_of("nil", "@n = pick(#{@dice.some_of(LIMITS, 3)}) if chance(0.03)")
