@@ -1,6 +1,6 @@
 /* Runs a body on symbols: loops are unrolled, both sides of a branch are computed, and the stores come last. */
-#include "passes/interior.h"
 #include "passes/passes.h"
+#include "passes/speculation.h"
 
 #include <string.h>
 
@@ -70,8 +70,8 @@ static bool is_certain(const flattener *f) { return ir_is_constant(f->now.active
 
 static bool same_cell(cell x, cell y) {
     if (x.var != y.var || x.element != y.element) return false;
-    return x.var ||
-           (x.store->place->buffer == y.store->place->buffer && x.store->place->offset == y.store->place->offset);
+    if (!x.store || !y.store) return true;
+    return x.store->place->buffer == y.store->place->buffer && x.store->place->offset == y.store->place->offset;
 }
 
 static ir_node **value_in(flattener *f, cell wanted, const ir_node *index) {
@@ -164,67 +164,15 @@ static void flatten_check(flattener *f, const ir_node *check) {
     if (ir_is_constant(holds, false)) f->now.active = NULL;
 }
 
-static ir_node *table_entry(flattener *f, const ir_node *load) {
-    const ir_place *place = load->place;
-    int64_t at = load->arg[0]->integer, bytes = ir_storage_bytes(place->storage);
-    if (!place->table || load->arg[0]->op != IR_CONSTANT || at < 0 || at >= place->table->size / bytes) return NULL;
-    union {
-        uint8_t byte;
-        int32_t word;
-        int64_t integer;
-        float single;
-        double real;
-    } entry;
-    memcpy(&entry, (const char *)place->table->bytes + at * bytes, (size_t)bytes);
-    if (load->type == IR_REAL) return ir_real(&f->b, bytes == 4 ? entry.single : entry.real);
-    return ir_int(&f->b, bytes == 1 ? entry.byte : bytes == 4 ? entry.word : entry.integer);
-}
-
-static bool is_in_record(const flattener *f, const ir_place *place, const ir_node *element) {
-    if (place->field == MC_NONE || element->op != IR_CONSTANT) return false;
-    const mc_population_description *owner = &f->b.c->model->populations[place->population];
-    int length = place->field < owner->field_count ? owner->fields[place->field].type.length : 0;
-    return element->integer == 0 || (element->integer > 0 && element->integer < length);
-}
-
-static bool is_abreast(flattener *f, const ir_node *load) {
-    const mc_population_description *all = f->b.c->model->populations;
-    const ir_node *record = load->arg[0];
-    int own = f->kernel->population, other = load->place->population;
-    if (!is_in_record(f, load->place, load->arg[1])) return false;
-    if (other == own && record->op == IR_ITEM) return true;
-    if (all[own].kind != MC_GRID || all[other].kind != MC_GRID) return false;
-    for (int axis = 0; axis < all[own].lattice.axes; axis++)
-        if (axis >= all[other].lattice.axes || all[other].lattice.size[axis] != all[own].lattice.size[axis])
-            return false;
-    return (record->op == IR_ITEM ||
-            (record->op == IR_ADD && record->arg[0]->op == IR_ITEM && record->arg[1]->op == IR_CONSTANT)) &&
-           stays_in_grid(&f->inside, record);
-}
-
 /* Where the plain body would not read, this one reads the buffer's first record, which always exists. */
 static ir_node *flatten_load(flattener *f, ir_node *load) {
-    ir_node *entry = table_entry(f, load);
+    ir_node *entry = table_entry(&f->b, load);
     if (entry) return entry;
-    if (is_abreast(f, load)) load->integer = IR_ABREAST;
+    if (is_abreast(&f->inside, f->kernel->population, load)) load->integer = IR_ABREAST;
     for (int i = 0; i < 2 && load->integer != IR_ABREAST; i++)
         if (!ir_is_constant(load->arg[i], 0) && !(load->arg[i]->op == IR_CONSTANT && load->place->is_bounded))
             load->arg[i] = OP(SELECT, f->now.active, load->arg[i], ir_int(&f->b, 0));
     return ir_put(&f->b, load);
-}
-
-int cost_of_speculating(const ir_node *node) {
-    static const struct {
-        const char *prefix;
-        int cost;
-    } CALLS[] = {{"mc_stream_key", 0},     {"mc_id_at_rank", 1},      {"mc_rank_of_id", 4},
-                 {"mc_random_bits", 40},   {"mc_random_chance", 2},   {"mc_random_unit", 2},
-                 {"mc_random_between", 4}, {"mc_random_integer", 12}, {"mc_random_normal", 100}};
-    for (int i = 0; node->name && i < COUNT_OF(CALLS); i++)
-        if (strncmp(node->name, CALLS[i].prefix, strlen(CALLS[i].prefix)) == 0) return CALLS[i].cost;
-    if (node->op == IR_CALL) return IR_NEVER_SPECULATED;
-    if (ir_nature_of(node) != IR_TOTAL) return 0;
-    return node->op == IR_MATH ? 60 : node->type == IR_INT && node->arg[1]->op == IR_CONSTANT ? 4 : 16;
 }
 
 static ir_node *flatten_value(flattener *f, ir_node *node) {
@@ -255,7 +203,7 @@ static void flatten_node(flattener *f, const ir_node *node) {
         *value_in(f, (cell){.var = node->var}, node->arg[1] ? argument(f, node, 1) : NULL) = argument(f, node, 0);
         break;
     case IR_STORE:
-        f->failed |= argument(f, node, 0)->op != IR_ITEM || !is_in_record(f, node->place, argument(f, node, 1)) ||
+        f->failed |= argument(f, node, 0)->op != IR_ITEM || !is_in_record(f->b.c, node->place, argument(f, node, 1)) ||
                      node->place->population != f->kernel->population;
         *value_in(f, (cell){.store = node}, argument(f, node, 1)) = argument(f, node, 2);
         break;

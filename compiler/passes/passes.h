@@ -26,10 +26,6 @@ typedef LIST(ir_guess) ir_guesses;
  * it cannot be done, or would not pay. */
 bool flatten(compilation *c, const ir_kernel *kernel, ir_guesses guesses, ir_shortcut *out);
 
-/* About how many instructions a value costs; IR_NEVER_SPECULATED if it may run only where the program reaches it. */
-enum { IR_NEVER_SPECULATED = 1000 };
-int cost_of_speculating(const ir_node *node);
-
 /* These take a kernel whose body is a shortcut's. All but the first need ranges, and `assume_small` leaves some
  * that `find_ranges` would not find again. */
 void assume_gapless(compilation *c, ir_kernel *straight, const mc_population *populations);

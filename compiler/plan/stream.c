@@ -1,7 +1,7 @@
 /* Chooses how many items a shortcut takes at once, and divides them among blocks. */
 #include "plan/stream.h"
 
-#include "passes/passes.h"
+#include "passes/speculation.h"
 #include "support/knobs.h"
 
 #include <stdlib.h>

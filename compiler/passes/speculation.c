@@ -1,0 +1,55 @@
+#include "passes/speculation.h"
+
+#include <string.h>
+
+ir_node *table_entry(ir_builder *b, const ir_node *load) {
+    const ir_place *place = load->place;
+    int64_t at = load->arg[0]->integer, bytes = ir_storage_bytes(place->storage);
+    if (!place->table || load->arg[0]->op != IR_CONSTANT || at < 0 || at >= place->table->size / bytes) return NULL;
+    union {
+        uint8_t byte;
+        int32_t word;
+        int64_t integer;
+        float single;
+        double real;
+    } entry;
+    memcpy(&entry, (const char *)place->table->bytes + at * bytes, (size_t)bytes);
+    if (load->type == IR_REAL) return ir_real(b, bytes == 4 ? entry.single : entry.real);
+    return ir_int(b, bytes == 1 ? entry.byte : bytes == 4 ? entry.word : entry.integer);
+}
+
+bool is_in_record(const compilation *c, const ir_place *place, const ir_node *element) {
+    if (place->field == MC_NONE || element->op != IR_CONSTANT) return false;
+    const mc_population_description *owner = &c->model->populations[place->population];
+    int length = place->field < owner->field_count ? owner->fields[place->field].type.length : 0;
+    return element->integer == 0 || (element->integer > 0 && element->integer < length);
+}
+
+bool is_abreast(interior *in, int own, const ir_node *load) {
+    const mc_population_description *all = in->b->c->model->populations;
+    const ir_node *record = load->arg[0];
+    int other = load->place->population;
+    if (!is_in_record(in->b->c, load->place, load->arg[1])) return false;
+    if (other == own && record->op == IR_ITEM) return true;
+    if (all[own].kind != MC_GRID || all[other].kind != MC_GRID) return false;
+    for (int axis = 0; axis < all[own].lattice.axes; axis++)
+        if (axis >= all[other].lattice.axes || all[other].lattice.size[axis] != all[own].lattice.size[axis])
+            return false;
+    return (record->op == IR_ITEM ||
+            (record->op == IR_ADD && record->arg[0]->op == IR_ITEM && record->arg[1]->op == IR_CONSTANT)) &&
+           stays_in_grid(in, record);
+}
+
+int cost_of_speculating(const ir_node *node) {
+    static const struct {
+        const char *prefix;
+        int cost;
+    } CALLS[] = {{"mc_stream_key", 0},     {"mc_id_at_rank", 1},      {"mc_rank_of_id", 4},
+                 {"mc_random_bits", 40},   {"mc_random_chance", 2},   {"mc_random_unit", 2},
+                 {"mc_random_between", 4}, {"mc_random_integer", 12}, {"mc_random_normal", 100}};
+    for (int i = 0; node->name && i < COUNT_OF(CALLS); i++)
+        if (strncmp(node->name, CALLS[i].prefix, strlen(CALLS[i].prefix)) == 0) return CALLS[i].cost;
+    if (node->op == IR_CALL) return IR_NEVER_SPECULATED;
+    if (ir_nature_of(node) != IR_TOTAL) return 0;
+    return node->op == IR_MATH ? 60 : node->type == IR_INT && node->arg[1]->op == IR_CONSTANT ? 4 : 16;
+}
