@@ -135,6 +135,13 @@ bool mc_worker_watch(mc_worker *worker) {
     return spin_until(worker, IDLE, worker->thread_core);
 }
 
+bool mc_worker_attend(mc_worker *worker, int64_t nanoseconds) {
+    for (int64_t deadline = mc_nanoseconds() + nanoseconds; mc_nanoseconds() < deadline; sched_yield()) {
+        if (mc_worker_watch(worker)) return true;
+    }
+    return false;
+}
+
 bool mc_worker_wait(mc_worker *worker, int64_t nanoseconds) {
     restart_after_fork(worker);
     struct timespec deadline = deadline_in(nanoseconds);

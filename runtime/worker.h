@@ -35,6 +35,8 @@ mc_status mc_worker_post(mc_worker *worker, mc_task task, void *argument, mc_err
 void mc_worker_recall(mc_worker *worker);
 /* Whether the worker is idle, after watching it for some microseconds without sleeping. */
 bool mc_worker_watch(mc_worker *worker);
+/* Likewise for that long, giving way to any thread that has work. */
+bool mc_worker_attend(mc_worker *worker, int64_t nanoseconds);
 /* Whether the worker is idle, after sleeping until it is or the time is up. */
 bool mc_worker_wait(mc_worker *worker, int64_t nanoseconds);
 /* Returns once the worker is idle. */

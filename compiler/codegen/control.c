@@ -18,6 +18,7 @@ static double work_in(const ir_block *block) {
 
 static void leave_if_abandoned(codegen *g) {
     LLVMValueRef abandoned = call_library(g, "mc_is_abandoned", VALUES(g->buffers[MC_BUFFER_CONTROL]));
+    if (is_team(g)) abandoned = call_library(g, "mc_any_lane", VALUES(int32(g, -1), abandoned));
     leave_unless(g, LLVMBuildNot(g->b, abandoned, ""), g->abandoned, true);
 }
 
@@ -63,6 +64,13 @@ bool may_elaborate(codegen *g) { return g->elaborate_loops++ < MOST_ELABORATE_LO
 
 /* The test comes before the increment, so that a loop may end at the largest integer. */
 static void emit_loop(codegen *g, const ir_node *loop) {
+    if (is_team(g) && ir_visits_many(loop)) {
+        begin_team_loop(g, loop);
+        visit_as_team(g, int32(g, 0),
+                      LLVMBuildAdd(g->b, convert(g, value_of(g, loop->arg[1]), g->i32), int32(g, 1), ""));
+        end_team_loop(g);
+        return;
+    }
     LLVMTypeRef type = ir_fits_32_bits(loop->range) ? g->i32 : g->i64;
     LLVMBasicBlockRef turn = new_block(g, "turn"), done = new_block(g, "done");
     LLVMValueRef first = int64(g, 0), last = NULL;
@@ -118,7 +126,7 @@ static void emit_check(codegen *g, const ir_node *check) {
     fail_unless(g, value_of(g, check->arg[0]), site);
 }
 
-static void emit_node(codegen *g, const ir_node *node) {
+void emit_node(codegen *g, const ir_node *node) {
     lines_move_to(g, node->where);
     node_code *code = code_of(g, node);
     switch (node->op) {
@@ -143,5 +151,5 @@ static void emit_node(codegen *g, const ir_node *node) {
 }
 
 void emit_nodes(codegen *g, const ir_node *first, const ir_node *end) {
-    for (const ir_node *node = first; node != end; node = node->next) emit_node(g, node);
+    for (const ir_node *node = first; node != end; node = node->next) (is_team(g) ? emit_in_team : emit_node)(g, node);
 }

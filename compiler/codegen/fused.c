@@ -107,7 +107,9 @@ void emit_fused(codegen *g, LLVMValueRef *members) {
     fusion f = {NEW_ARRAY(g->c->arena, LLVMValueRef, g->plan->program.buffer_count), members};
     for (const int32_t *buffer = shape->buffers; buffer < shape->buffers + shape->buffer_count; buffer++) {
         f.addresses[*buffer] = local_variable(g, g->pointer);
-        LLVMBuildStore(g->b, g->buffers[*buffer], f.addresses[*buffer]);
+        int bytes = g->kernel->private_bytes[*buffer];
+        LLVMValueRef own = bytes ? shared_memory(g, arena_format(g->c->arena, "buffer_%d", *buffer), bytes) : NULL;
+        LLVMBuildStore(g->b, own ? own : g->buffers[*buffer], f.addresses[*buffer]);
     }
     if (g->kernel->part_count == IR_STEP_PARTS) emit_steps(g, &f);
     else emit_ops(g, &f, g->kernel->parts[0]);

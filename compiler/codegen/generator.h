@@ -60,6 +60,8 @@ struct codegen {
     LLVMBasicBlockRef abandoned;
     struct attempt *attempt; /* while hasty code is made */
     const ir_node *unrolled; /* the IR_NEAR whose unrolled turns are being made */
+    struct team_loop *team;  /* while a loop of a team is made */
+    LLVMBasicBlockRef team_turn_end;
     LLVMValueRef scratch;
     int elaborate_loops;
 };
@@ -86,7 +88,7 @@ typedef struct {
     bool restores_sign, is_guarded; /* of a quotient; of a check that a guard makes needless */
 } node_code;
 
-enum { GPU_SHARED_SPACE = 3, WARP_SCRATCH_BYTES = 3072, MOST_LIBRARY_ARGS = 10 };
+enum { BUFFER_ALIGNMENT = 256, GPU_SHARED_SPACE = 3, WARP_SCRATCH_BYTES = 3072, MOST_LIBRARY_ARGS = 10 };
 
 /* build.c */
 node_code *code_of(codegen *g, const ir_node *node);
@@ -136,6 +138,7 @@ void write_var(codegen *g, const ir_var *var, LLVMValueRef index, LLVMValueRef v
 void clear_vars(codegen *g, const ir_block *block, int born_after);
 
 /* control.c, near.c */
+void emit_node(codegen *g, const ir_node *node);
 void emit_nodes(codegen *g, const ir_node *first, const ir_node *end);
 void poll_now_and_then(codegen *g, const ir_node *loop);
 void emit_turn(codegen *g, const ir_node *loop, LLVMValueRef value);
@@ -152,6 +155,13 @@ LLVMValueRef emit_tiles(codegen *g, const ir_node *loop);
 LLVMValueRef *prepare_members(codegen *g, const ir_kernel *fused);
 void emit_fused(codegen *g, LLVMValueRef *members);
 
+/* team.c: visit_as_team takes a range of members, between the two others. */
+static inline bool is_team(const codegen *g) { return g->kernel->has_teams && !g->is_member; }
+void emit_in_team(codegen *g, const ir_node *node);
+void begin_team_loop(codegen *g, const ir_node *loop);
+void visit_as_team(codegen *g, LLVMValueRef first, LLVMValueRef end);
+void end_team_loop(codegen *g);
+
 /* predicated.c */
 bool can_predicate(const ir_node *branch, const ir_node *loop);
 void emit_predicated(codegen *g, const ir_node *branch);
@@ -159,6 +169,7 @@ void emit_predicated(codegen *g, const ir_node *branch);
 /* scratch.c */
 int warp_width(const codegen *g);
 LLVMValueRef lane_in_warp(codegen *g);
+LLVMValueRef warp_in_block(codegen *g); /* on a GPU */
 bool has_scratch(const codegen *g);
 LLVMValueRef warp_scratch(codegen *g);
 LLVMValueRef shared_memory(const codegen *g, const char *name, int bytes); /* of a block */

@@ -1,11 +1,10 @@
 /* A kernel's function: it runs one block. On the CPU a second function calls it for a range of blocks. */
 #include "codegen/generator.h"
+#include "ir/loops.h"
 #include "kernels/state.h"
 #include "support/knobs.h"
 
 #include <string.h>
-
-enum { BUFFER_ALIGNMENT = 256 };
 
 static const mc_kernel *shape_of(const codegen *g) { return &g->plan->program.kernels[g->number]; }
 
@@ -67,6 +66,12 @@ static void emit_items(codegen *g, LLVMValueRef block) {
         return;
     }
     LLVMValueRef first = LLVMBuildMul(g->b, block, int32(g, per_block), "");
+    if (g->gpu && is_team(g)) {
+        counted_loop own = begin_counting(g, LLVMBuildAdd(g->b, first, warp_in_block(g), ""), count, NULL);
+        emit_item(g, in_order(g, own.index));
+        end_counting(g, &own);
+        return;
+    }
     LLVMValueRef end =
         call_intrinsic(g, "llvm.umin", g->i32, VALUES(LLVMBuildAdd(g->b, first, int32(g, per_block), ""), count));
     if (!g->gpu && g->kernel->lanes > 1) {
@@ -98,17 +103,29 @@ static void annotate(const codegen *g, const char *attribute, const char *annota
 #endif
 }
 
-static void note_loop_over_agents(ir_node *node, void *found) {
-    *(bool *)found |= node->op == IR_NEAR || (node->op == IR_FOR && node->population != MC_NONE && !node->place);
+typedef struct {
+    bool has_neighbours, has_all_pairs;
+} loop_kinds;
+
+static void note_loop(ir_node *node, void *data) {
+    loop_kinds *found = data;
+    found->has_neighbours |= node->op == IR_NEAR;
+    found->has_all_pairs |= node->op == IR_FOR && ir_visits_many(node);
 }
 
-/* Any kernel finds registers for 256 threads. With more, the assembler must know how many share them. Left to itself
- * it also recomputes values inside loops to save registers, which it does not when told how many warps will do. */
+/* How many warps a multiprocessor must have registers for, or 0 to leave that to the assembler. By itself it saves
+ * registers by interleaving fewer turns, which suits only loops that wait for memory among many warps. */
+static int choose_warps(const codegen *g) {
+    loop_kinds found = {0};
+    if (has_scratch(g)) ir_walk(&g->kernel->body, note_loop, &found);
+    if (!found.has_neighbours && !found.has_all_pairs) return 0;
+    return KNOB(g->c, g->kernel->name, "warps", is_team(g) ? 16 : found.has_all_pairs ? 32 : 0, 0, 16, 32, 40, 48);
+}
+
+/* Any kernel finds registers for 256 threads. With more, the assembler must know how many share them. */
 static void mark_as_kernel(const codegen *g, int threads) {
     LLVMSetFunctionCallConv(g->function, LLVMPTXKernelCallConv);
-    bool has_loop = false;
-    if (has_scratch(g)) ir_walk(&g->kernel->body, note_loop_over_agents, &has_loop);
-    int warps = has_loop ? KNOB(g->c, g->kernel->name, "warps", 32, 0, 16, 32, 40, 48) : 0;
+    int warps = choose_warps(g);
     if (threads > 256 || warps) annotate(g, "nvvm.maxntid", "maxntidx", threads);
     if (warps) annotate(g, "nvvm.minctasm", "minctasm", (warps * warp_width(g) + threads - 1) / threads);
 }

@@ -142,6 +142,28 @@ static void visit_sifted(codegen *g, const search *s, LLVMBasicBlockRef done) {
     jump(g, sift);
 }
 
+/* Each thread fetches the ends of another run, so that the team waits for all of them at once. */
+static void visit_runs_as_team(codegen *g, const search *s, LLVMBasicBlockRef done) {
+    LLVMValueRef axes = int32(g, s->space->axes), width = int32(g, warp_width(g));
+    LLVMValueRef count = call_library(g, "mc_window_runs", VALUES(s->window, axes));
+    begin_team_loop(g, s->near);
+    counted_loop batch = begin_counting(g, int32(g, 0), count, width);
+    LLVMValueRef own = call_library(g, "mc_window_run",
+                                    VALUES(s->window, s->census, s->starts, axes, int32(g, s->crosses),
+                                           LLVMBuildAdd(g->b, batch.index, lane_in_warp(g), "")));
+    LLVMValueRef fetched =
+        call_intrinsic(g, "llvm.umin", g->i32, VALUES(LLVMBuildSub(g->b, count, batch.index, ""), width));
+    counted_loop runs = begin_counting(g, int32(g, 0), fetched, int32(g, 1));
+    LLVMValueRef run = call_library(g, "mc_from_lane", VALUES(own, runs.index));
+    visit_as_team(g, convert(g, run, g->i32), end_of(g, run));
+    runs.stays_rolled = true;
+    end_counting(g, &runs);
+    batch.stays_rolled = true;
+    end_counting(g, &batch);
+    end_team_loop(g);
+    jump(g, done);
+}
+
 static LLVMValueRef on_axis(codegen *g, const search *s, const char *function, int axis) {
     return call_library(g, ir_for_precision(g->c, function),
                         VALUES(value_of(g, s->near->arg[1 + axis]), value_of(g, s->near->arg[0]),
@@ -154,7 +176,8 @@ static void emit_copy_of_loop(codegen *g, search s, bool crosses, LLVMBasicBlock
     for (int axis = 0; axis < s.space->axes; axis++) on_axis(g, &s, "mc_window_open", axis);
     code_of(g, s.near)->interior = !crosses;
     if (s.self_test) code_of(g, s.self_test)->is_false = s.sifts || s.unroll > 1;
-    if (s.sifts) visit_sifted(g, &s, done);
+    if (is_team(g)) visit_runs_as_team(g, &s, done);
+    else if (s.sifts) visit_sifted(g, &s, done);
     else visit_runs(g, &s, done);
 }
 
@@ -188,7 +211,7 @@ void emit_near(codegen *g, const ir_node *near) {
                           .unroll = 1};
     search chosen = plain;
     loop_traits traits = ir_traits_of(g->c, near);
-    bool is_elaborate = !traits.has_loops && may_elaborate(g), is_nested = false;
+    bool is_elaborate = !is_team(g) && !traits.has_loops && may_elaborate(g), is_nested = false;
     chosen.sifts = near->arg_count > 1 + plain.space->axes && has_scratch(g);
     if (is_elaborate && !chosen.sifts && traits.cost <= MOST_UNROLLED_COST)
         chosen.unroll = KNOB(g->c, g->kernel->name, "unroll", g->gpu ? 4 : 1, 1, 2, 4, 8);
@@ -203,7 +226,7 @@ void emit_near(codegen *g, const ir_node *near) {
         continue_at(g, tried);
         end_attempt(g, NULL, done);
     }
-    if (is_hasty || is_nested) emit_copy_of_loop(g, plain, wraps(plain.space), done);
+    if (is_hasty || is_nested || is_team(g)) emit_copy_of_loop(g, plain, wraps(plain.space), done);
     else emit_both_copies(g, &chosen, done);
     continue_at(g, done);
 }

@@ -13,13 +13,17 @@ LLVMValueRef lane_in_warp(codegen *g) {
     return LLVMBuildAnd(g->b, call_library(g, "mc_thread_number", VALUES(NULL)), int32(g, warp_width(g) - 1), "");
 }
 
+LLVMValueRef warp_in_block(codegen *g) {
+    return LLVMBuildUDiv(g->b, call_library(g, "mc_thread_number", VALUES(NULL)), int32(g, warp_width(g)), "");
+}
+
 LLVMValueRef shared_memory(const codegen *g, const char *name, int bytes) {
     LLVMTypeRef type = LLVMArrayType2(g->i8, (uint64_t)bytes);
     LLVMValueRef memory =
         g->gpu ? LLVMAddGlobalInAddressSpace(g->module, type, arena_format(g->c->arena, "mc_%s_%d", name, g->number),
                                              GPU_SHARED_SPACE)
                : local_variable(g, type);
-    LLVMSetAlignment(memory, 16);
+    LLVMSetAlignment(memory, BUFFER_ALIGNMENT);
     if (!g->gpu) return memory;
     LLVMSetInitializer(memory, LLVMGetUndef(type));
     LLVMSetLinkage(memory, LLVMInternalLinkage);
@@ -29,7 +33,5 @@ LLVMValueRef shared_memory(const codegen *g, const char *name, int bytes) {
 LLVMValueRef warp_scratch(codegen *g) {
     int warps = g->gpu ? (g->plan->program.kernels[g->number].threads + warp_width(g) - 1) / warp_width(g) : 1;
     if (!g->scratch) g->scratch = shared_memory(g, "scratch", warps * WARP_SCRATCH_BYTES);
-    if (!g->gpu) return g->scratch;
-    LLVMValueRef thread = call_library(g, "mc_thread_number", VALUES(NULL));
-    return offset_by(g, g->scratch, LLVMBuildUDiv(g->b, thread, int32(g, warp_width(g)), ""), WARP_SCRATCH_BYTES);
+    return g->gpu ? offset_by(g, g->scratch, warp_in_block(g), WARP_SCRATCH_BYTES) : g->scratch;
 }

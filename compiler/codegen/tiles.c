@@ -103,9 +103,7 @@ static bool choose_tiling(codegen *g, tiling *t, loop_traits traits) {
 }
 
 LLVMValueRef emit_tiles(codegen *g, const ir_node *loop) {
-    if (loop->population == MC_NONE || loop->place || !ir_is_constant(loop->arg[0], 0) || !loop->arg[1]->is_uniform ||
-        !has_scratch(g))
-        return NULL;
+    if (!ir_visits_many(loop) || !has_scratch(g)) return NULL;
     tiling t = {.g = g, .loop = loop, .self_test = ir_self_test(loop)};
     loop_traits traits = ir_traits_of(g->c, loop);
     if (!choose_tiling(g, &t, traits)) return NULL;

@@ -218,6 +218,7 @@ typedef struct {
     int blamed;        /* the population of the agent that they name, or MC_NONE */
     mc_purpose purpose;
     bool ignores_halt, pauses;
+    bool has_teams;    /* a warp runs each agent */
     bool can_end_step; /* its first thread does, in a launch whose argument is 1 */
     int order;         /* a list of all its agents by cell, in whose order it takes them; or MC_NONE */
     int threads, items_per_block;
@@ -225,6 +226,7 @@ typedef struct {
     ir_wavefront wavefront;
     const mc_routine *parts; /* one run of ops, or all IR_STEP_PARTS routines of a step */
     int part_count;
+    const int *private_bytes;    /* for each buffer: above 0 if it keeps a copy of that size to itself */
     const struct tally *listing; /* what a shared count fills in and scans; its failures wait there */
     int ranks;                   /* the buffer that names a failing agent, or MC_NONE if its slot does */
 

@@ -61,3 +61,8 @@ const ir_node *ir_self_test(const ir_node *loop) {
     }
     return NULL;
 }
+
+bool ir_visits_many(const ir_node *node) {
+    if (node->op != IR_FOR) return node->op == IR_NEAR;
+    return node->population != MC_NONE && !node->place && ir_is_constant(node->arg[0], 0) && node->arg[1]->is_uniform;
+}

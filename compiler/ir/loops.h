@@ -14,6 +14,9 @@ typedef struct {
 
 loop_traits ir_traits_of(compilation *c, const ir_node *loop);
 
+/* Whether it is a loop over the neighbours in a space, or over a whole population. */
+bool ir_visits_many(const ir_node *node);
+
 /* The IR_EQ that tells the member from one agent that the loop leaves out, or NULL. */
 const ir_node *ir_self_test(const ir_node *loop);
 

@@ -63,6 +63,10 @@ static void choose_shape(const planner *p, ir_kernel *kernel, bool has_loop, mc_
         out->max_blocks = IR_FOLD_BLOCKS;
     } else if (kernel->over == MC_OVER_ONE) {
         out->threads = out->items_per_block = 1;
+    } else if (kernel->has_teams) {
+        bool gpu = p->c->options->target == MC_TARGET_CUDA;
+        out->threads = gpu ? KNOB(p->c, kernel->name, "threads", 128, 64, 128, 256, 512) : 1;
+        out->items_per_block = gpu ? out->threads / 32 : 16;
     } else if (p->c->options->target == MC_TARGET_CUDA) {
         if (plan_shortcut(p, kernel, out)) return;
         out->threads = out->items_per_block =

@@ -101,6 +101,7 @@ plan make_plan(compilation *c) {
     lay_out_fields(p);
     for (int i = 0; i < count; i++) declare_index(p, i);
     for (int i = 0; i < p->all.count; i++) bind_phase(p, p->all.items[i]);
+    for (int i = 0; i < p->all.count; i++) choose_teams(p, p->all.items[i]);
     for (int i = 0; i < p->all.count; i++) choose_sieves(p, p->all.items[i]);
     fuse_cell_counts(p);
     for (int i = 0; i < count; i++) plan_index(p, i);

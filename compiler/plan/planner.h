@@ -115,6 +115,8 @@ void declare_index(planner *p, int population);
 void plan_index(planner *p, int population);
 void add_cell_count(planner *p, ir_builder *b, int population, ir_node *const *at); /* of the running agent */
 
+void choose_teams(planner *p, const phase *ph);
+
 /* sieve.c */
 void choose_sieves(planner *p, const phase *ph);
 void add_coarseness(planner *p, ir_builder *b, int population);

@@ -1,12 +1,14 @@
 /* For a tiny model a launch costs more than the work in it. Consecutive launches then become one kernel of one
  * block, with barriers between them. If that takes in all of a step, the kernel runs many steps by itself. */
+#include "ir/loops.h"
+#include "kernels/state.h"
 #include "plan/planner.h"
 #include "support/knobs.h"
 
 enum { NO_FUSION, WITHOUT_SEARCHES, WITH_SEARCHES };
 
 /* The code is compiled a second time, so there must not be much. The folds take turns at one piece of shared memory. */
-enum { MOST_NODES = 2000, NODES_A_LAUNCH = 40, MOST_FOLDED = 20, MOST_BUFFERS = 400 };
+enum { MOST_NODES = 2000, NODES_A_LAUNCH = 40, MOST_FOLDED = 20, MOST_BUFFERS = 400, SHARED_BYTES = 45 * 1024 };
 
 typedef struct {
     planner *p;
@@ -23,7 +25,7 @@ typedef struct {
 static void weigh(ir_node *node, void *data) {
     weight *w = data;
     w->nodes++;
-    w->searches |= node->op == IR_NEAR || (node->op == IR_FOR && node->population != MC_NONE && !node->place);
+    w->searches |= ir_visits_many(node);
 }
 
 static weight weight_of(const fuser *f, mc_op op) {
@@ -54,11 +56,29 @@ static bool takes_room(fuser *f, const mc_routine *parts, int count) {
     return nodes <= MOST_NODES;
 }
 
+/* What a sort writes only to read it again is quicker in a GPU's shared memory, if the folds leave room. */
+static const int *choose_private_buffers(const planner *p) {
+    int *bytes = NEW_ARRAY(p->c->arena, int, p->store->buffers.count), room = SHARED_BYTES, most_folded = 0;
+    for (int i = 0; i < p->kernels.count; i++)
+        if (p->kernels.items[i]->state.count > most_folded) most_folded = p->kernels.items[i]->state.count;
+    room -= 8 * IR_FOLD_LANES * (1 + most_folded);
+    for (int i = 0; p->c->options->target == MC_TARGET_CUDA && i < p->model->population_count; i++) {
+        const population_plan *planned = &p->plans[i];
+        int sums = 4 * MC_SCAN_TILE, arrivals = 8 * (MC_MOST_FUSED_AGENTS + MC_PADDING_RECORDS), small = 256;
+        if (!planned->sorted || (room -= sums + arrivals + 3 * small) < 0) continue;
+        bytes[planned->cells.local] = sums;
+        bytes[planned->cells.tiles] = bytes[planned->cells.state] = small;
+        bytes[planned->arrivals] = arrivals;
+    }
+    return bytes;
+}
+
 static void add_fusion(fuser *f, mc_fusion fusion, const mc_routine *parts, int count, const char *name) {
     ir_kernel *kernel = ir_new_kernel(f->p->c, MC_NONE);
     kernel->form = IR_FUSED;
     kernel->parts = arena_copy(f->p->c->arena, parts, sizeof *parts * (size_t)count);
     kernel->part_count = count;
+    kernel->private_bytes = choose_private_buffers(f->p);
     fusion.kernel = add_kernel(f->p, kernel, name);
     PUSH(f->p->c->kept, f->made, fusion);
 }

@@ -36,7 +36,7 @@ static void choose_for_loop(ir_node *loop, void *data) {
 
 void choose_sieves(planner *p, const phase *ph) {
     const ir_kernel *kernel = p->kernels.items[ph->kernel];
-    if (kernel->form == IR_PER_ITEM && kernel->over == MC_OVER_AGENTS)
+    if (kernel->form == IR_PER_ITEM && kernel->over == MC_OVER_AGENTS && !kernel->has_teams)
         ir_walk(&kernel->body, choose_for_loop, &(chooser){p, kernel});
 }
 

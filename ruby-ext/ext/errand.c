@@ -17,6 +17,7 @@ typedef struct {
     mc_error *err;
     mc_status status;
     bool is_over; /* known to the Ruby thread */
+    bool is_on_gpu, has_waited;
 } errand;
 
 static void perform(void *argument) {
@@ -24,9 +25,12 @@ static void perform(void *argument) {
     job->status = job->call(job->handle, job->argument, job->err);
 }
 
+/* Being woken can take as long as ten steps on a GPU, and while that works there are cores to spare. */
 static void *wait_a_slice(void *argument) {
     errand *job = argument;
-    job->is_over = mc_worker_wait(&job->handle->worker, SLICE_NANOSECONDS);
+    bool stays_awake = !job->has_waited && job->is_on_gpu;
+    job->has_waited = true;
+    job->is_over = (stays_awake ? mc_worker_attend : mc_worker_wait)(&job->handle->worker, SLICE_NANOSECONDS);
     return job;
 }
 
@@ -81,6 +85,7 @@ void mc_handle_check_idle(const mc_handle *handle) {
 
 mc_status mc_errand(mc_handle *handle, mc_call call, void *argument, mc_on_exception policy, mc_error *err) {
     errand job = {.handle = handle, .call = call, .argument = argument, .policy = policy, .err = err};
+    job.is_on_gpu = handle->program->target == MC_TARGET_CUDA;
     mc_status posted = mc_worker_post(&handle->worker, perform, &job, err);
     if (posted != MC_OK) return posted;
     /* Getting the GVL back from a busy thread takes a tenth of a second, so a brief errand keeps it. */

@@ -24,6 +24,24 @@ INLINE int64_t mc_window_next(window *w, const mc_census *census, const uint32_t
     return (int64_t)starts[(uint32_t)(first + count)] << 32 | starts[(uint32_t)first];
 }
 
+INLINE uint32_t mc_window_runs(const window *w, int32_t axes) {
+    uint32_t rows = (axes > 1 ? (uint32_t)w->along[1].count : 1) * (axes > 2 ? (uint32_t)w->along[2].count : 1);
+    return rows << (w->along[0].split > 0);
+}
+
+/* The run that would come after that many others, or an empty one. */
+INLINE int64_t mc_window_run(const window *w, const mc_census *census, const uint32_t *starts, int32_t axes,
+                             bool crosses, uint32_t number) {
+    if (number >= mc_window_runs(w, axes)) return 0;
+    window there = *w;
+    bool is_split = w->along[0].split > 0;
+    uint32_t row = number >> is_split, rows = axes > 2 ? (uint32_t)w->along[1].count : 0;
+    there.along[0].next = is_split && number % 2 ? w->along[0].split : 0;
+    there.along[1].next = (int32_t)(axes > 2 ? row % rows : row);
+    there.along[2].next = (int32_t)(axes > 2 ? row / rows : 0);
+    return mc_window_next(&there, census, starts, axes, crosses);
+}
+
 /* Whether each row comes as two runs. */
 bool mc_window_is_split(const window *w) { return w->along[0].split > 0; }
 

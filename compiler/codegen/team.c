@@ -1,0 +1,137 @@
+/* A warp that runs one agent. All its threads compute the same, and only the first has effects. In a loop over
+ * agents each takes another member and notes what that gives; all then go through the notes in order. */
+#include "codegen/generator.h"
+#include "ir/slices.h"
+
+enum { NOTE_ALIGNMENT = 16 };
+
+typedef struct team_loop {
+    ir_slices *slices;
+    int record_bytes;
+    LLVMValueRef count; /* of the notes that wait; a variable */
+    LLVMValueRef notes; /* those at hand: a variable while they are taken, and in the scratch when they are used */
+    LLVMValueRef matters;
+    bool is_using_notes;
+} team_loop;
+
+static LLVMTypeRef note_type(const codegen *g, const ir_node *node) {
+    if (node->type == IR_REAL) return g->real;
+    return ir_note_bytes(g->c, node) == 8 ? g->i64 : g->i32;
+}
+
+static LLVMValueRef note_address(const codegen *g, const ir_node *node) {
+    return offset_by(g, g->team->notes, int32(g, ir_slice_of(g->team->slices, node)->offset), 1);
+}
+
+static void take_note(codegen *g, const ir_node *node) {
+    if (!ir_slice_of(g->team->slices, node)->is_noted) return;
+    LLVMBuildStore(g->b, convert(g, value_of(g, node), note_type(g, node)), note_address(g, node));
+}
+
+static void use_note(ir_node *node, void *data) {
+    codegen *g = data;
+    const slice_of_node *slice = ir_slice_of(g->team->slices, node);
+    if (node->op == IR_SCOPE) code_of(g, node)->exit = g->team_turn_end;
+    if (!slice->is_noted) return;
+    LLVMValueRef note = LLVMBuildLoad2(g->b, note_type(g, node), note_address(g, node), "");
+    LLVMSetAlignment(note, (unsigned)((slice->offset | NOTE_ALIGNMENT) & -(slice->offset | NOTE_ALIGNMENT)));
+    if (node->type == IR_BOOL) note = LLVMBuildIsNotNull(g->b, note, "");
+    code_of(g, node)->value = node->type == IR_INT ? widen(g, note, node->range) : note;
+}
+
+static void emit_for_leader(codegen *g, const ir_node *node) {
+    call_library(g, "mc_gather_lanes", VALUES(NULL));
+    counted_loop leader = begin_counting(g, lane_in_warp(g), int32(g, 1), NULL);
+    emit_node(g, node);
+    end_counting(g, &leader);
+}
+
+void emit_in_team(codegen *g, const ir_node *node) {
+    if (!g->team) {
+        bool has_effect = node->op == IR_STORE || node->op == IR_COPY || node->op == IR_EFFECT;
+        (has_effect ? emit_for_leader : emit_node)(g, node);
+        return;
+    }
+    const slice_of_node *slice = ir_slice_of(g->team->slices, node);
+    if (g->team->is_using_notes) {
+        if (slice->holds_ordered || slice->holds_exit) emit_node(g, node);
+        return;
+    }
+    if (node == g->team->slices->first) LLVMBuildStore(g->b, LLVMConstAllOnes(g->i1), g->team->matters);
+    if (slice->is_ordered) return;
+    emit_node(g, node);
+    take_note(g, node);
+}
+
+static void use_notes(codegen *g, team_loop *t) {
+    const ir_node *loop = t->slices->loop;
+    call_library(g, "mc_gather_lanes", VALUES(NULL));
+    counted_loop noted = begin_counting(g, int32(g, 0), LLVMBuildLoad2(g->b, g->i32, t->count, ""), int32(g, 1));
+    t->notes = offset_by(g, warp_scratch(g), noted.index, t->record_bytes);
+    t->is_using_notes = true;
+    g->team_turn_end = noted.next;
+    use_note((ir_node *)loop, g);
+    ir_walk(&loop->body[0], use_note, g);
+    clear_vars(g, &loop->body[0], loop->id);
+    emit_nodes(g, t->slices->first, NULL);
+    t->is_using_notes = false;
+    end_counting(g, &noted);
+    call_library(g, "mc_gather_lanes", VALUES(NULL));
+    LLVMBuildStore(g->b, int32(g, 0), t->count);
+}
+
+/* With its branch turned into selects, a turn for a slot that is no member would still count as one that matters. */
+static LLVMValueRef is_member(codegen *g, const ir_node *loop) {
+    for (const ir_node *node = loop->body[0].first; node; node = node->next)
+        if (node->op == IR_WITHIN && node->target == loop && !ir_slice_of(g->team->slices, node)->is_ordered)
+            return value_of(g, node);
+    return LLVMConstAllOnes(g->i1);
+}
+
+static void take_notes(codegen *g, team_loop *t, LLVMValueRef member, LLVMValueRef end) {
+    const ir_node *loop = t->slices->loop;
+    LLVMTypeRef record = LLVMVectorType(g->i32, (unsigned)t->record_bytes / 4);
+    t->notes = local_variable(g, record);
+    LLVMBuildStore(g->b, LLVMConstNull(record), t->notes);
+    LLVMBuildStore(g->b, LLVMConstNull(g->i1), t->matters);
+    counted_loop own = begin_counting(g, member, end, NULL);
+    emit_turn(g, loop, member);
+    take_note(g, loop);
+    LLVMValueRef came_there = LLVMBuildLoad2(g->b, g->i1, t->matters, "");
+    LLVMBuildStore(g->b, LLVMBuildAnd(g->b, came_there, is_member(g, loop), ""), t->matters);
+    end_counting(g, &own);
+
+    LLVMValueRef matters = LLVMBuildLoad2(g->b, g->i1, t->matters, "");
+    LLVMValueRef place = call_library(g, "mc_line_up", VALUES(t->count, matters));
+    LLVMBasicBlockRef filed = new_block(g, "filed");
+    leave_unless(g, matters, filed, false);
+    LLVMValueRef to = offset_by(g, warp_scratch(g), place, t->record_bytes);
+    LLVMSetAlignment(LLVMBuildStore(g->b, LLVMBuildLoad2(g->b, record, t->notes, ""), to), NOTE_ALIGNMENT);
+    continue_at(g, filed);
+}
+
+void begin_team_loop(codegen *g, const ir_node *loop) {
+    team_loop *t = g->team = NEW(g->c->arena, team_loop);
+    *t = (team_loop){
+        .slices = ir_slice(g->c, loop), .count = local_variable(g, g->i32), .matters = local_variable(g, g->i1)};
+    t->record_bytes = NOTE_ALIGNMENT;
+    while (t->record_bytes < t->slices->note_bytes) t->record_bytes += NOTE_ALIGNMENT;
+    LLVMBuildStore(g->b, int32(g, 0), t->count);
+}
+
+void visit_as_team(codegen *g, LLVMValueRef first, LLVMValueRef end) {
+    team_loop *t = g->team;
+    counted_loop members = begin_counting(g, first, end, int32(g, warp_width(g)));
+    take_notes(g, t, LLVMBuildAdd(g->b, members.index, lane_in_warp(g), ""), end);
+    LLVMValueRef most = int32(g, WARP_SCRATCH_BYTES / t->record_bytes - warp_width(g));
+    leave_unless(g, LLVMBuildICmp(g->b, LLVMIntUGT, LLVMBuildLoad2(g->b, g->i32, t->count, ""), most, ""), members.next,
+                 false);
+    use_notes(g, t);
+    members.stays_rolled = true;
+    end_counting(g, &members);
+}
+
+void end_team_loop(codegen *g) {
+    use_notes(g, g->team);
+    g->team = NULL;
+}
