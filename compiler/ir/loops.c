@@ -30,8 +30,8 @@ static bool lasts(survey *s, const ir_node *node) {
     return node->op == IR_STORE || node->op == IR_COPY || node->op == IR_EFFECT;
 }
 
-static bool is_total(const survey *s, const ir_node *node) {
-    if (node->op == IR_LOAD) return node->arg[0] == s->loop && ir_is_constant(node->arg[1], 0);
+bool ir_needs_no_check(const ir_node *loop, const ir_node *node) {
+    if (node->op == IR_LOAD) return node->arg[0] == loop && ir_is_constant(node->arg[1], 0);
     if (node->var) return !node->var->length;
     return !ir_is_loop(node) && ir_nature_of(node) != IR_PURE;
 }
@@ -45,7 +45,7 @@ static void note_node(ir_node *node, void *data) {
     s->traits.has_rare_paths |=
         node->op == IR_SQRT || (node->op == IR_DIV && node->type == IR_REAL) || ir_moderate_form(node);
     s->traits.can_be_undone &= !lasts(s, node);
-    s->traits.is_total &= is_total(s, node);
+    s->traits.is_total &= ir_needs_no_check(s->loop, node);
 }
 
 loop_traits ir_traits_of(compilation *c, const ir_node *loop) {

@@ -14,6 +14,9 @@ typedef struct {
 
 loop_traits ir_traits_of(compilation *c, const ir_node *loop);
 
+/* Whether a node of the loop's body is safe even after a check has failed. */
+bool ir_needs_no_check(const ir_node *loop, const ir_node *node);
+
 /* Whether it is a loop over the neighbours in a space, or over a whole population. */
 bool ir_visits_many(const ir_node *node);
 

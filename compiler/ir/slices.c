@@ -5,7 +5,7 @@ typedef struct {
     compilation *c;
     ir_slices *slices;
     ir_map ordered_vars;
-    bool follows_ordered_exit, changed;
+    bool follows_check, follows_ordered_exit, changed;
     int width; /* of the notes that are being placed */
 } slicer;
 
@@ -18,6 +18,7 @@ int ir_note_bytes(const compilation *c, const ir_node *node) {
 
 static bool is_ordered(slicer *s, const ir_node *node) {
     if (node->op == IR_CHECK || s->follows_ordered_exit) return true;
+    if (s->follows_check && !ir_needs_no_check(s->slices->loop, node)) return true;
     if (node->op == IR_SET && node->var->born < s->slices->loop->id) return true;
     for (int i = 0; i < node->arg_count; i++)
         if (ir_slice_of(s->slices, node->arg[i])->is_ordered) return true;
@@ -30,6 +31,7 @@ static void mark(slicer *s, const ir_block *block, slice_of_node *parent) {
         own->is_inside = true;
         own->holds_ordered = own->is_ordered = parent->is_ordered || is_ordered(s, node);
         own->holds_exit = node->op == IR_EXIT;
+        s->follows_check |= node->op == IR_CHECK;
         s->follows_ordered_exit |= own->is_ordered && own->holds_exit;
         if (own->is_ordered && node->op == IR_SET) {
             bool *var = ir_note(&s->ordered_vars, node->var->id);
@@ -75,13 +77,13 @@ static void place_notes(slicer *s, const ir_node *first) {
 
 ir_slices *ir_slice(compilation *c, const ir_node *loop) {
     loop_traits traits = ir_traits_of(c, loop);
-    if (traits.has_loops || !traits.can_be_undone || (traits.has_checks && !traits.is_total)) return NULL;
+    if (traits.has_loops || !traits.can_be_undone ) return NULL;
     ir_slices *slices = NEW(c->arena, ir_slices);
     *slices = (ir_slices){.loop = loop, .nodes = IR_MAP(c->arena, slice_of_node)};
     slicer s = {.c = c, .slices = slices, .ordered_vars = IR_MAP(c->arena, bool), .changed = true};
     ir_slice_of(slices, loop)->is_inside = true;
     while (s.changed) {
-        s.changed = s.follows_ordered_exit = false;
+        s.changed = s.follows_check = s.follows_ordered_exit = false;
         mark(&s, &loop->body[0], &(slice_of_node){0});
     }
     slices->first = find_first(&s, &loop->body[0]);

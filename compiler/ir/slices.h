@@ -10,7 +10,7 @@ enum { IR_MOST_NOTE_BYTES = 48 }; /* so that a warp's scratch holds two notes fo
 
 typedef struct {
     bool is_inside;
-    bool is_ordered; /* belongs to the second part; so does every check */
+    bool is_ordered; /* belongs to the second part; so do checks, and what is safe only behind one */
     bool holds_ordered, holds_exit;
     bool is_noted;
     int offset; /* of its note */
@@ -24,7 +24,7 @@ typedef struct {
     int note_bytes;       /* of one member */
 } ir_slices;
 
-/* NULL if the body has loops or lasting effects, or a failing check would make the rest of it unsafe. */
+/* NULL if the body has loops or lasting effects, or nothing to do in order. */
 ir_slices *ir_slice(compilation *c, const ir_node *loop);
 slice_of_node *ir_slice_of(ir_slices *slices, const ir_node *node);
 /* 4 or 8. */

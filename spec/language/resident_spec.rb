@@ -1,0 +1,92 @@
+# frozen_string_literal: true
+
+require "spec_helper"
+
+RSpec.describe "A tiny model whose launches are fused" do
+  include_context "with simulations"
+  include_context "with tuning"
+
+  let(:ring) do
+    MasCUDA.model do
+      param goal: 1_000_000, fails_at: -1
+      space :track, size: [50, 4], wrap: true
+
+      agents :runners, count: 37, in: :track do
+        field laps: :int, rival: ref(:runners)
+
+        setup { @rival = runners.sample }
+
+        rule :run do
+          raise "fell" if step == fails_at && id > 20
+
+          @laps = (@rival ? @rival.laps : 0) + rand(3)
+          @pos += vec(@laps % 3, 1)
+        end
+
+        rule(:rest, every: 3) { @laps -= 1 }
+      end
+
+      metric(:crowded) { runners.count { _1.neighbors(2).any? } }
+      stop_when { runners.sum(&:laps) > goal }
+    end
+  end
+
+  # What the block gives with the knob at that value must be what it gives in Ruby.
+  def expect_rubys(model, resident, kernel, **settings)
+    ENV["MASCUDA_KNOBS"] = "resident=#{resident}"
+    expect(model.send(:emit, :ir, settings:)).to include("kernel #{kernel}")
+    compiled, ruby = [backend, :ruby].map do |on|
+      sim = start(model, **settings, backend: on)
+      [yield(sim), sim.steps, sim.metrics.to_h]
+    end
+    expect(compiled).to eq(ruby)
+  end
+
+  def progress(sim, *runs) = runs.map { [sim.run(_1).steps, sim.runners[:laps].to_a] }
+
+  on_backends(COMPILED_BACKENDS) do
+    { 1 => "fused_launches", 2 => "resident_steps" }.each do |resident, kernel|
+      context "into #{kernel}" do
+        [1, 3, nil].each do |record_every|
+          it "keeps fields and rows through runs of any length, with record_every: #{record_every.inspect}" do
+            expect_rubys(ring, resident, kernel, record_every:, precision: :double) { progress(_1, 1, 1, 7, 2, 40) }
+          end
+        end
+
+        it "stops, and goes on" do
+          expect_rubys(ring, resident, kernel, goal: 400, precision: :double) do |sim|
+            progress(sim, 100, 100).tap { expect(sim.steps).to be < 100 }
+          end
+        end
+
+        it "names the step and the lowest id of a failure" do
+          expect_rubys(ring, resident, kernel, fails_at: 9, precision: :double) do |sim|
+            expect { sim.run(50) }.to raise_at("fell", step: 9, id: 21)
+          end
+        end
+
+        it "gives way to plain launches while the population is large" do
+          expect_rubys(ring, resident, kernel, record_every: nil, precision: :double) do |sim|
+            added = sim.run(3).runners.insert(laps: [5] * 1100)
+            progress(sim, 3).tap { sim.runners.delete(added) } + progress(sim, 3)
+          end
+        end
+      end
+    end
+
+    it "pauses for births in the middle of a launch" do
+      model = MasCUDA.model do
+        agents :runners, count: 3 do
+          field laps: :int
+
+          rule(:breed) { hatch(laps: @laps + 1) if chance(0.6) }
+          rule(:retire) { die if chance(0.1) }
+        end
+        metric(:count) { runners.count }
+      end
+      expect_rubys(model, 1, "resident_steps") do |sim|
+        progress(sim, 1, 11, 9).tap { expect(sim.runners.count).to be > 1024 }
+      end
+    end
+  end
+end
