@@ -104,7 +104,7 @@ RSpec.describe "the disk cache" do
     end
   end
 
-  it "keeps within the process's limit on a file's size" do
+  it "keeps within the process's limit on a file's size", :unsanitized do
     child = fork do
       Process.setrlimit(:FSIZE, 100)
       exit!(cache.write(:test, "key", bytes) ? 1 : 0)
@@ -124,7 +124,7 @@ RSpec.describe "the disk cache" do
     end
   end
 
-  it "always gives a whole entry while processes and threads replace it" do
+  it "always gives a whole entry while processes and threads replace it", :unsanitized do
     versions = Array.new(4) { _1.to_s * 50_000 }
     cache.write(:test, "key", versions.first)
     churn = ->(own) { Array.new(20) { cache.write(:test, "key", own) && versions.include?(cache.read(:test, "key")) } }

@@ -93,13 +93,13 @@ RSpec.describe "The CUDA device", :toolchain do
     RUBY
   end
 
-  it "has the context when a compile is interrupted, and lets a child forked meanwhile go its way" do
+  # ASan's allocator hangs in a child that was forked while another thread used it.
+  it "has the context when a compile is interrupted, and lets a child forked meanwhile go its way", :unsanitized do
     expect(evaluate(<<~RUBY, context_ms: 100)).to match([/Interrupt/, /after fork/])
       answer = nil
       Native.define_singleton_method(:compile) do |*|
         answer = in_child { raised { engine } }
-        Process.kill(:INT, Process.pid)
-        sleep
+        raise Interrupt
       end
       [raised { engine }, answer]
     RUBY
