@@ -11,9 +11,8 @@ RSpec.describe "Agents run as the lanes of vectors" do
 
   # Only rules get the knobs, which spares the time to compile the other kernels twice.
   def start_with(model, rules, knobs, **settings)
-    ENV["MASCUDA_KNOBS"] = ["shortcut=0", *rules.product(knobs.to_a).map do |rule, (k, v)|
-      "rule_#{rule}.#{k}=#{v}"
-    end].join(" ")
+    own = rules.product(knobs.to_a).map { |rule, (name, value)| "rule_#{rule}.#{name}=#{value}" }
+    ENV["MASCUDA_KNOBS"] = "shortcut=0 #{own.join(" ")}"
     start(model, **settings).tap do |sim|
       chosen = code_of(sim).knobs.select { _1.name == "lanes" && _1.value == knobs[:lanes] }
       expect(chosen.map(&:kernel)).to include(*rules.map { "rule_#{_1}" })
@@ -34,7 +33,7 @@ RSpec.describe "Agents run as the lanes of vectors" do
           next if chance(0.2)
 
           seen = [0, id, 2, id * 3]
-          (id % 3..id % 7).each do |i|
+          ((id % 3)..(id % 7)).each do |i|
             break if @small % 5 == i
 
             seen[i % 4] += rand(1..6)

@@ -45,6 +45,7 @@ typedef struct {
     int narrowest; /* the bits of an integer lane, at least: narrower ones would only be widened again */
     ir_map nodes, vars;
     LIST(lane_write *) writes;
+    LLVMValueRef stage, lists; /* of all loops with shortlists, which never nest */
 
     LLVMValueRef mask;        /* the lanes that are on */
     bool is_occupied;         /* whether some lane is known to be */

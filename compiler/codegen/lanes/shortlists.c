@@ -262,12 +262,15 @@ static LLVMValueRef scratch(const codegen *g, size_t bytes) {
 void emit_shortlisted(search *s) {
     lanes *l = s->l;
     codegen *g = l->g;
+    if (!l->stage) {
+        l->stage = scratch(g, sizeof(mc_stage));
+        l->lists = scratch(g, sizeof(int32_t) * MC_SHORTLIST_ROOM * (size_t)l->width);
+    }
     LLVMValueRef none = broadcast(l, int32(g, 0));
     lister k = {s,
                 *l,
                 ir_self_test(s->near),
-                .stage = scratch(g, sizeof(mc_stage)),
-                .lists = scratch(g, sizeof(int32_t) * MC_SHORTLIST_ROOM * (size_t)l->width),
+                .stage = l->stage, .lists = l->lists,
                 .chunks = local_variable(g, g->i32),
                 .left_out = local_variable(g, LLVMTypeOf(none)),
                 .lengths = variable_of(g, none),

@@ -61,13 +61,19 @@ static bool is_store_to(const lane_write *write, int buffer) {
     return write->node->op == IR_STORE && write->node->place->buffer == buffer;
 }
 
+static bool may_write_others(lanes *l, const ir_node *node, int buffer) {
+    if (node->op == IR_STORE)
+        return node->place->buffer == buffer &&
+               (node->arg[0]->op != IR_ITEM || !is_always_readable(l, node) || !parts_in_record(l, node));
+    for (int i = 0; i < node->arg_count; i++)
+        if (node->arg[i]->op == IR_BUFFER && node->arg[i]->place->buffer == buffer) return true;
+    return false;
+}
+
 /* Then no other group writes this one's records, so it may write back the parts that do not change. */
 static bool has_records_to_itself(lanes *l, int buffer) {
-    for (int i = 0; i < l->writes.count; i++) {
-        const ir_node *store = l->writes.items[i]->node;
-        if (is_store_to(l->writes.items[i], buffer) && (store->arg[0]->op != IR_ITEM || !parts_in_record(l, store)))
-            return false;
-    }
+    for (int i = 0; i < l->writes.count; i++)
+        if (may_write_others(l, l->writes.items[i]->node, buffer)) return false;
     return true;
 }
 
