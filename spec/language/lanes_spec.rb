@@ -81,7 +81,7 @@ RSpec.describe "Agents run as the lanes of vectors" do
 
   { single: [16, 0, 1], double: [4, 1] }.each do |precision, (lanes, *ways)|
     it "finds the plain code's neighbours in #{precision} precision, with #{lanes} lanes", unsanitized: lanes == 4 do
-      plain, *wide = [{ lanes: 1 }, *ways.map { { lanes:, shortlists: _1 } }].map do |knobs|
+      plain, *wide = [{ lanes: 1 }, *ways.map { { lanes:, shortlists: _1, in_place: 1 } }].map do |knobs|
         sim = start_with(hunt, %w[fish_swim sharks_hunt], knobs, precision:).run(2)
         sim.params[:reach] = 5.6 # all the way round, and more members than are listed at once
         sim.run(1).digest
@@ -96,16 +96,22 @@ RSpec.describe "Agents run as the lanes of vectors" do
       root = (3...25).reduce(1) { |r, bit| (r * r - rest)[bit] == 1 ? r + (1 << (bit - 1)) : r }
       [root, -root].product([0, 1, 2, 3]).map { |r, k| (r + (k << 23)) % (1 << 24) + (1 << 24) }
     end
-    hard = ties.map { Math.ldexp(_1 * _1, -48) }
+    hard = ties.map { Math.ldexp(_1 * _1, -48) }.sort
     numbers = [*hard, *hard.map { _1 * 2.0**-94 }, *hard.map { _1 * 2.0**-120 }, 0.0, 1e-44, 3.4e38, Float::INFINITY]
     numbers = numbers.rotate(-4).pack("f*").unpack("f*")
     model = MasCUDA.model do
-      param count: 1, times: 1
+      param count: 1
+
+      agents :factors, count: 1 do
+        field one: :float
+
+        setup { @one = 1.0 }
+      end
 
       agents :ants, count: :count do
         field square: :float, root: :float
 
-        rule(:act) { times.times { @root = Math.sqrt(@square) } }
+        rule(:act) { factors.each { @root = Math.sqrt(@square * _1.one) } }
       end
     end
     sim = start_with(model, %w[ants_act], { lanes: 16, estimates: 1 }, count: numbers.size)

@@ -27,7 +27,7 @@ RSpec.describe "Random worlds" do
   end
 
   # An error that the generator did not intend would test nothing, or be refused.
-  nil_cell = /@cell cannot hold nil|method .(x|y|z|neighbor). for nil/ # stored, or used before the rule ends
+  nil_cell = /@cell cannot hold nil|method .(x|y|z|neighbors?). for nil/ # stored, or used before the rule ends
   intended = /#{nil_cell}|@mark cannot hold|cannot link to|not stable after 3 /
 
   (first...(first + count)).each do |number|

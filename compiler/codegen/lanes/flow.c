@@ -93,6 +93,8 @@ static void emit_value(lanes *l, const ir_node *node) {
     } else if (note->form == LANES_CONSECUTIVE) {
         LLVMValueRef x = value_of(g, node->arg[0]), y = value_of(g, node->arg[1]);
         code_of(g, node)->value = LLVMBuildBinOp(g->b, node->op == IR_ADD ? LLVMAdd : LLVMSub, x, y, "");
+    } else if (note->kept) {
+        note->vector = recall_kept(l, node);
     } else if (node->op == IR_SET) {
         emit_lane_set(l, node);
     } else {

@@ -8,7 +8,7 @@
 #include "codegen/generator.h"
 #include "plan/width.h"
 
-enum { MOST_LANES = 64, MOST_PARTS = 8 };
+enum { MOST_LANES = 64, MOST_PARTS = 8, LINE_BYTES = 64 };
 
 /* The first two are scalars, which `value_of` gives. Of consecutive integers it gives lane 0's. */
 typedef enum { LANES_UNIFORM, LANES_CONSECUTIVE, LANES_VARYING } lane_form;
@@ -17,10 +17,12 @@ typedef struct {
     lane_form form;
     LLVMValueRef vector;   /* of a varying node */
     LLVMValueRef *slots;   /* of a loop whose lanes have their own members: each lane's, which can always be read */
+    LLVMValueRef kept;     /* its values in a batch of turns, if they are known beforehand */
     LLVMValueRef admitted; /* of an IR_NEAR in a turn: the lanes for which its IR_WITHIN may hold */
     int depth;             /* of a scope */
     int end;               /* of a loop: how many nodes come before the one that follows it */
     bool diverges;         /* of a scope or loop: some lanes may wait at its end for others */
+    bool has_no_sign;      /* of an IR_ABS, or an IR_LT with 0: its operand is assumed not to be negative */
     bool jumps;            /* of an exit: no lane waits on the way, so it is a plain branch */
     LLVMValueRef gone;     /* of a scope that diverges, while it is open: holds the lanes that have left */
     struct lane_write *write;
@@ -30,6 +32,7 @@ typedef struct {
     bool varies;
     int last_read; /* counted as a loop's `end` is */
     LLVMValueRef home;
+    LLVMValueRef merged; /* what it was last set to, if that node has since been standing for all its lanes */
 } lane_var;
 
 /* A store or effect that waits. If every lane is sure to reach it, it needs no variables. */
@@ -47,9 +50,10 @@ typedef struct {
     LIST(lane_write *) writes;
     LLVMValueRef stage, lists; /* of all loops with shortlists, which never nest */
 
-    LLVMValueRef mask;        /* the lanes that are on */
-    bool is_occupied;         /* whether some lane is known to be */
-    bool is_repeated;         /* whether this is in a loop */
+    LLVMValueRef mask; /* the lanes that are on */
+    bool is_occupied;  /* whether some lane is known to be */
+    LLVMValueRef place_in_batch;
+    bool estimates;           /* whether roots spare the divider */
     bool is_busy;             /* whether the lanes are at members of their own, so that few blocks are vacant */
     int depth;                /* of the block at hand */
     LLVMBasicBlockRef passed; /* its end, once something goes there */
@@ -116,6 +120,7 @@ void end_each_lane(const lanes *l, const lane_loop *loop);
 
 /* arithmetic.c, reals.c, roots.c, calls.c, widen.c */
 LLVMValueRef root_of_lanes(const lanes *l, LLVMValueRef x);
+int turns_an_estimate(const lanes *l, const ir_node *loop); /* one in so many spares the divider; 0 for none */
 LLVMValueRef shortened(const lanes *l, LLVMValueRef offset, double size); /* the short way round */
 LLVMValueRef on_real_lanes(lanes *l, const ir_node *node);
 LLVMValueRef emit_lane_operation(lanes *l, const ir_node *node);
@@ -123,6 +128,9 @@ LLVMValueRef emit_lane_call(lanes *l, const ir_node *node, const char *name);
 /* Calls a function of runtime/kernels for the lanes that are on. Arguments and result are scalars or vectors. Lanes
  * that reach a part with no vector form get no result, and are added to `left_out`; or are doubted, if it is rare. */
 LLVMValueRef emit_widened(lanes *l, LLVMValueRef function, const LLVMValueRef *args, LLVMValueRef *left_out);
+
+/* signs.c: marks or unmarks the loop's nodes. Gives what makes the assumption fail, or NULL if it rests on nothing. */
+LLVMValueRef assume_signs(lanes *l, const ir_node *loop, bool assumes);
 
 /* loads.c, variables.c, writes.c */
 bool is_always_readable(lanes *l, const ir_node *load);
@@ -146,7 +154,7 @@ void prepare_writes(lanes *l, const ir_block *body);
 void put_off_write(lanes *l, const ir_node *node);
 void emit_writes(lanes *l);
 
-/* flow.c, loops.c, near.c, shortlists.c */
+/* flow.c, loops.c, near.c, visits.c, shortlists.c */
 void emit_lane_node(lanes *l, const ir_node *node);
 void emit_lane_block(lanes *l, const ir_block *block, LLVMValueRef mask, bool is_occupied);
 LLVMValueRef still_inside(lanes *l, const ir_node *node, LLVMValueRef mask); /* less those that an exit in it took */
@@ -158,6 +166,7 @@ void emit_members(lanes *l, const ir_node *loop, LLVMValueRef first, LLVMValueRe
                   LLVMValueRef crosses, LLVMBasicBlockRef done);
 void emit_lane_loop(lanes *l, const ir_node *loop);
 void emit_lane_near(lanes *l, const ir_node *near);
+LLVMValueRef recall_kept(lanes *l, const ir_node *node);
 bool chooses_shortlists(const lanes *l, const ir_node *near);
 
 #endif

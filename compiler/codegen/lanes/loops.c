@@ -15,10 +15,9 @@ void emit_lane_turn(lanes *l, const ir_node *loop, LLVMValueRef mask) {
     poll_now_and_then(l->g, loop);
     l->mask = lane_node_of(l, loop)->admitted = mask;
     clear_lane_vars(l, &loop->body[0], loop);
-    bool was_repeated = l->is_repeated;
-    l->is_repeated = true;
+
     emit_lane_block(l, &loop->body[0], mask, true);
-    l->is_repeated = was_repeated;
+
     l->mask = outer;
     l->settled = settled;
 }
@@ -30,56 +29,84 @@ LLVMValueRef lanes_for_turn(lanes *l, const ir_node *loop, LLVMValueRef mask, LL
     return inside;
 }
 
+/* With a period, the slots are a multiple of it, and the first of each that many estimates its roots. */
 static void emit_stretch(lanes *l, const ir_node *loop, LLVMValueRef first, LLVMValueRef end, LLVMValueRef mask,
-                         LLVMBasicBlockRef done) {
-    counted_loop slots = begin_counting(l->g, first, end, int32(l->g, 1));
+                         LLVMBasicBlockRef done, int period) {
+    codegen *g = l->g;
+    int turns = period ? period : 1;
+    counted_loop slots = begin_counting(g, first, end, int32(g, turns));
     slots.stays_rolled = true;
-    code_of(l->g, loop)->value = widen(l->g, slots.index, loop->range);
-    emit_lane_turn(l, loop, lanes_for_turn(l, loop, mask, done));
-    end_counting(l->g, &slots);
+    for (int turn = 0; turn < turns; turn++) {
+        l->estimates = period && turn == 0;
+        code_of(g, loop)->value = widen(g, LLVMBuildNUWAdd(g->b, slots.index, int32(g, turn), ""), loop->range);
+        emit_lane_turn(l, loop, lanes_for_turn(l, loop, mask, done));
+    }
+    l->estimates = false;
+    end_counting(g, &slots);
 }
 
 static LLVMValueRef least(const codegen *g, LLVMValueRef x, LLVMValueRef y) {
     return call_intrinsic(g, "llvm.umin", g->i32, VALUES(x, y));
 }
 
-/* Most members are neither in the group nor across an edge, and get a copy of the loop that looks for neither. */
+/* Where the usual members from `first` on end. They are whole periods outside the group, unless all are unusual. */
+static LLVMValueRef end_of_usual(const lanes *l, LLVMValueRef first, LLVMValueRef end, bool skips_own,
+                                 LLVMValueRef is_unusual, int period) {
+    const codegen *g = l->g;
+    if (skips_own) {
+        LLVMValueRef is_past =
+            LLVMBuildICmp(g->b, LLVMIntUGE, first, LLVMBuildAdd(g->b, g->item, int32(g, l->width), ""), "");
+        LLVMValueRef own = call_intrinsic(g, "llvm.umax", g->i32, VALUES(g->item, first));
+        end = LLVMBuildSelect(g->b, is_past, end, least(g, end, own), "");
+    }
+    if (period > 1)
+        end =
+            LLVMBuildSub(g->b, end, LLVMBuildURem(g->b, LLVMBuildSub(g->b, end, first, ""), int32(g, period), ""), "");
+    return is_unusual ? LLVMBuildSelect(g->b, is_unusual, first, end, "") : end;
+}
+
+static LLVMValueRef end_of_unusual(const lanes *l, LLVMValueRef first, LLVMValueRef end, bool skips_own,
+                                   LLVMValueRef is_unusual) {
+    const codegen *g = l->g;
+    if (!skips_own) return end;
+    LLVMValueRef own_end = LLVMBuildAdd(g->b, g->item, int32(g, l->width), "");
+    LLVMValueRef goes_on = LLVMBuildICmp(g->b, LLVMIntUGE, first, own_end, "");
+    if (is_unusual) goes_on = LLVMBuildOr(g->b, goes_on, is_unusual, "");
+    return LLVMBuildSelect(g->b, goes_on, end, least(g, end, own_end), "");
+}
+
+/* Most members are neither in the group nor across an edge, and get a copy of the loop that looks for neither, nor
+ * for signs that the params rule out. */
 void emit_members(lanes *l, const ir_node *loop, LLVMValueRef first, LLVMValueRef end, LLVMValueRef mask,
                   LLVMValueRef crosses, LLVMBasicBlockRef done) {
     codegen *g = l->g;
     const ir_node *self_test = ir_self_test(loop);
     if (self_test && self_test->arg[1]->op != IR_ITEM) self_test = NULL;
+    bool has_copies = !ir_traits_of(g->c, loop).has_loops && may_elaborate(g);
+    int period = has_copies ? turns_an_estimate(l, loop) : 0;
     code_of(g, loop)->interior = !crosses;
-    if ((!self_test && !crosses) || ir_traits_of(g->c, loop).has_loops) {
-        emit_stretch(l, loop, first, end, mask, done);
+    LLVMValueRef is_unusual = has_copies ? assume_signs(l, loop, true) : NULL;
+    if (crosses) is_unusual = is_unusual ? LLVMBuildOr(g->b, is_unusual, crosses, "") : crosses;
+    if (!has_copies || (!self_test && !is_unusual && !period)) {
+        emit_stretch(l, loop, first, end, mask, done, 0);
         return;
     }
     LLVMValueRef next = local_variable(g, g->i32);
-    LLVMBasicBlockRef stretch = new_block(g, "stretch"), usual = new_block(g, "usual"), after = new_block(g, "after");
+    LLVMBasicBlockRef stretch = new_block(g, "stretch"), after = new_block(g, "after");
     LLVMBuildStore(g->b, first, next);
     continue_at(g, stretch);
     first = LLVMBuildLoad2(g->b, g->i32, next, "");
-    leave_unless(g, LLVMBuildICmp(g->b, LLVMIntULT, first, end, ""), after, false);
-    LLVMValueRef is_unusual = crosses, usual_end = end, unusual_end = end;
-    if (self_test) {
-        LLVMValueRef own_end = LLVMBuildAdd(g->b, g->item, int32(g, l->width), "");
-        is_unusual = LLVMBuildICmp(g->b, LLVMIntULT, LLVMBuildSub(g->b, first, g->item, ""), int32(g, l->width), "");
-        usual_end =
-            LLVMBuildSelect(g->b, LLVMBuildICmp(g->b, LLVMIntULT, first, g->item, ""), least(g, end, g->item), end, "");
-        unusual_end =
-            crosses ? LLVMBuildSelect(g->b, crosses, end, least(g, end, own_end), "") : least(g, end, own_end);
-        if (crosses) is_unusual = LLVMBuildOr(g->b, is_unusual, crosses, "");
-    }
-    leave_unless(g, is_unusual, usual, false);
-    LLVMBuildStore(g->b, unusual_end, next);
-    emit_stretch(l, loop, first, unusual_end, mask, done);
-    jump(g, stretch);
-    continue_at(g, usual);
-    LLVMBuildStore(g->b, usual_end, next);
+    LLVMValueRef middle = end_of_usual(l, first, end, self_test, is_unusual, period);
     code_of(g, loop)->interior = true;
     if (self_test) code_of(g, self_test)->is_false = true;
-    emit_stretch(l, loop, first, usual_end, mask, done);
+    emit_stretch(l, loop, first, middle, mask, done, period);
     if (self_test) code_of(g, self_test)->is_false = false;
+    assume_signs(l, loop, false);
+    code_of(g, loop)->interior = !crosses;
+    leave_unless(g, LLVMBuildICmp(g->b, LLVMIntULT, middle, end, ""), after, false);
+    LLVMValueRef last = end_of_unusual(l, middle, end, self_test, is_unusual);
+    LLVMBuildStore(g->b, last, next);
+    emit_stretch(l, loop, middle, last, mask, done, 0);
     jump(g, stretch);
     continue_at(g, after);
 }

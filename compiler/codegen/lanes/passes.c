@@ -2,6 +2,8 @@
 #include "codegen/lanes/search.h"
 #include "kernels/state.h"
 
+enum { MOST_FETCHED = 4 * LINE_BYTES };
+
 static LLVMValueRef real(const codegen *g, double value) { return LLVMConstReal(g->real, value); }
 
 static LLVMValueRef magnitude(const codegen *g, LLVMValueRef x) {
@@ -84,6 +86,15 @@ void begin_pass(search *s, int most) {
     s->crosses = open_window(s, leader);
 }
 
+/* Later groups go on along the same rows. */
+static void fetch_members_ahead(const search *s, LLVMValueRef slot) {
+    const codegen *g = s->l->g;
+    int buffer = g->plan->program.populations[s->near->population].fields[0].buffer;
+    int bytes = g->plan->program.buffers[buffer].bytes;
+    for (int at = 0; g->buffers[buffer] && at < bytes * s->l->width && at < MOST_FETCHED; at += LINE_BYTES)
+        fetch_ahead(g, offset_by(g, offset_by(g, g->buffers[buffer], slot, bytes), int32(g, at), 1), false);
+}
+
 LLVMValueRef next_run_of(const search *s, LLVMBasicBlockRef after, LLVMValueRef *end) {
     codegen *g = s->l->g;
     LLVMValueRef run =
@@ -92,6 +103,7 @@ LLVMValueRef next_run_of(const search *s, LLVMBasicBlockRef after, LLVMValueRef 
                             int32(g, s->space->axes), int32(g, s->wraps)));
     *end = convert(g, LLVMBuildLShr(g->b, run, int64(g, 32), ""), g->i32);
     leave_unless(g, LLVMBuildICmp(g->b, LLVMIntSGE, *end, int32(g, 0), ""), after, false);
+    fetch_members_ahead(s, *end);
     return convert(g, run, g->i32);
 }
 

@@ -40,6 +40,7 @@ LLVMValueRef on_real_lanes(lanes *l, const ir_node *node) {
     LLVMValueRef args[IR_MAX_ARGS + 1] = {0};
     for (int i = 0; i < node->arg_count; i++) args[i] = lane_values(l, node->arg[i]);
     LLVMValueRef x = args[0], y = args[1];
+    if (lane_node_of(l, node)->has_no_sign) return node->op == IR_ABS ? x : no_lanes(l);
     switch (node->op) {
     case IR_ADD: return LLVMBuildFAdd(b, x, y, "");
     case IR_SUB: return LLVMBuildFSub(b, x, y, "");

@@ -1,7 +1,10 @@
-/* Square roots of singles from an estimate. With AVX-512 the divider takes twice as long for one as these steps do. */
+/* Square roots of singles from an estimate. In a loop that waits for the divider, some turns take theirs this way. */
 #include "codegen/lanes/lanes.h"
+#include "ir/loops.h"
 #include "support/knobs.h"
 
+/* A root keeps the divider busy for as long as this much other work takes, with its quotient. */
+enum { WORK_A_ROOT = 50 };
 enum { WIDEST_ESTIMATE = 16 };
 
 static LLVMValueRef constant(const lanes *l, double value) { return broadcast(l, LLVMConstReal(l->g->real, value)); }
@@ -53,9 +56,17 @@ static LLVMValueRef refined_root(const lanes *l, LLVMValueRef x) {
 }
 
 LLVMValueRef root_of_lanes(const lanes *l, LLVMValueRef x) {
+    return l->estimates ? refined_root(l, x) : plain_root(l, x);
+}
+
+static void count_root(ir_node *node, void *count) { *(int *)count += node->op == IR_SQRT && !node->is_uniform; }
+
+int turns_an_estimate(const lanes *l, const ir_node *loop) {
     const codegen *g = l->g;
-    bool may_estimate = !g->gpu && l->is_repeated && g->c->model->precision == MC_SINGLE;
-    bool estimates = may_estimate &&
-                     KNOB(g->c, g->kernel->name, "estimates", host_has_avx512() && l->width >= WIDEST_ESTIMATE, 0, 1);
-    return estimates ? refined_root(l, x) : plain_root(l, x);
+    int roots = 0;
+    ir_walk(&loop->body[0], count_root, &roots);
+    if (g->gpu || !roots || g->c->model->precision != MC_SINGLE) return 0;
+    bool pays =
+        host_has_avx512() && l->width >= WIDEST_ESTIMATE && ir_traits_of(g->c, loop).cost <= roots * WORK_A_ROOT;
+    return KNOB(g->c, g->kernel->name, "estimates", pays ? 2 : 0, 0, 1, 2, 3);
 }

@@ -28,4 +28,7 @@ LLVMValueRef next_run_of(const search *s, LLVMBasicBlockRef after, LLVMValueRef 
 /* shortlists.c */
 void emit_shortlisted(search *s);
 
+/* visits.c: each lane's list is padded to the longest. */
+void visit_lists(const search *s, LLVMValueRef lists, LLVMValueRef lengths, LLVMValueRef longest, bool is_interior);
+
 #endif

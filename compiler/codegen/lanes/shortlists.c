@@ -206,28 +206,6 @@ static void make_lists(const lister *k) {
     end_each_lane(s->l, &each);
 }
 
-static void visit_lists(const lister *k, LLVMValueRef lengths, LLVMValueRef longest, bool is_interior) {
-    lanes *l = k->s->l;
-    codegen *g = l->g;
-    const ir_node *near = k->s->near;
-    lane_node *member = lane_node_of(l, near);
-    code_of(g, near)->interior = is_interior;
-    counted_loop turns = begin_counting(g, int32(g, 0), longest, int32(g, 1));
-    turns.stays_rolled = true;
-    member->slots = NEW_ARRAY(g->c->arena, LLVMValueRef, l->width);
-    LLVMValueRef slots = LLVMGetPoison(lanes_of(l, g->i32));
-    for (int i = 0; i < l->width; i++) {
-        member->slots[i] = LLVMBuildLoad2(g->b, g->i32, offset_by(g, list_of(k, int32(g, i)), turns.index, 4), "");
-        slots = LLVMBuildInsertElement(g->b, slots, member->slots[i], int32(g, i), "");
-    }
-    member->vector = slots;
-    LLVMValueRef mask = carried(l, LLVMBuildICmp(g->b, LLVMIntSLT, broadcast(l, turns.index), lengths, ""));
-    l->is_busy = true;
-    emit_lane_turn(l, near, lanes_for_turn(l, near, mask, turns.done));
-    l->is_busy = false;
-    end_counting(g, &turns);
-}
-
 static void visit_and_clear_lists(const lister *k) {
     const lanes *l = k->s->l;
     codegen *g = l->g;
@@ -243,11 +221,11 @@ static void visit_and_clear_lists(const lister *k) {
     if (k->s->wraps) {
         LLVMBasicBlockRef inside = new_block(g, "inside");
         leave_unless(g, held(g, k->crosses), inside, false);
-        visit_lists(k, lengths, longest, false);
+        visit_lists(k->s, k->lists, lengths, longest, false);
         jump(g, visited);
         continue_at(g, inside);
     }
-    visit_lists(k, lengths, longest, true);
+    visit_lists(k->s, k->lists, lengths, longest, true);
     continue_at(g, visited);
     if (k->self_test) code_of(g, k->self_test)->is_false = false;
 }
@@ -270,7 +248,8 @@ void emit_shortlisted(search *s) {
     lister k = {s,
                 *l,
                 ir_self_test(s->near),
-                .stage = l->stage, .lists = l->lists,
+                .stage = l->stage,
+                .lists = l->lists,
                 .chunks = local_variable(g, g->i32),
                 .left_out = local_variable(g, LLVMTypeOf(none)),
                 .lengths = variable_of(g, none),

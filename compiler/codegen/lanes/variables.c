@@ -1,5 +1,6 @@
 /* Variables that differ between lanes. An array is an array of vectors. */
 #include "codegen/lanes/lanes.h"
+#include "support/knobs.h"
 
 /* Booleans in arrays are bytes, as a bit has no address. */
 static LLVMTypeRef type_of(const lanes *l, const ir_var *var) {
@@ -46,7 +47,35 @@ static void store_lanes(const lanes *l, LLVMValueRef value, LLVMValueRef address
     LLVMBuildStore(b, value, address);
 }
 
+/* With registers for masks, an operation can leave the lanes that are off as they were, at no cost. That carries over
+ * to a second update, as in `sum += x; sum -= y if near`, if it starts from the variable and not from the bare value.
+ */
+static void set_in_place(lanes *l, const ir_node *set) {
+    lane_var *var = lane_var_of(l, set->var);
+    const ir_node *value = set->arg[0];
+    LLVMValueRef home = home_of(l, set->var);
+    const lane_node *start = value->op == IR_SELECT ? lane_node_of(l, value->arg[2]) : NULL;
+    int depth = lane_node_of(l, set)->depth;
+    if (start && var->merged && start->vector == var->merged && start->depth == depth)
+        store_lanes(l, lane_values(l, value->arg[1]), home, both(l, l->mask, lane_values(l, value->arg[0])));
+    else store_lanes(l, lane_values(l, value), home, l->mask);
+    lane_node *note = lane_node_of(l, value);
+    var->merged = NULL;
+    if (note->form == LANES_VARYING && note->depth == depth)
+        var->merged = note->vector = LLVMBuildLoad2(l->g->b, LLVMTypeOf(note->vector), home, "");
+}
+
+static bool merges_in_place(const lanes *l) {
+    const codegen *g = l->g;
+    return !g->gpu && KNOB(g->c, g->kernel->name, "in_place", host_has_avx512(), 0, 1);
+}
+
 void emit_lane_set(lanes *l, const ir_node *set) {
+    if (set->var->type == IR_REAL && !set->var->length && l->mask != all_lanes(l) && merges_in_place(l)) {
+        set_in_place(l, set);
+        return;
+    }
+    lane_var_of(l, set->var)->merged = NULL;
     LLVMValueRef value = vector_as(l, set->arg[0], type_of(l, set->var)),
                  address = address_of(l, set->var, set->arg[1]);
     if (is_vector(address)) scatter(l, value, address, l->mask);

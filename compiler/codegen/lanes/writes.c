@@ -1,8 +1,6 @@
 /* Stores and effects, which wait until no lane of the group is in doubt. */
 #include "codegen/lanes/lanes.h"
 
-enum { LINE_BYTES = 64 };
-
 static void add_write(ir_node *node, void *data) {
     lanes *l = data;
     if (node->op != IR_STORE && node->op != IR_EFFECT) return;
