@@ -2,6 +2,7 @@
 #include "plan/stream.h"
 
 #include "passes/speculation.h"
+#include "plan/width.h"
 #include "support/knobs.h"
 
 #include <stdlib.h>
@@ -64,11 +65,13 @@ static int instructions(const survey *s, int items) { return s->quarters * items
 
 /* Where an item's records are wide, a GPU's adjacent threads would read too far apart. */
 static int usual_lanes(const survey *s, bool gpu, int64_t count) {
-    if (!gpu) return s->is_bytewise ? 32 : 16;
+    if (!gpu) return !s->is_bytewise ? 16 : host_vector_bytes() > 32 ? 64 : 32;
     int lanes = s->is_bytewise ? 16 : s->spans_rows ? FEWEST_LANES : 8;
-    while (lanes >= FEWEST_LANES && (count < (int64_t)lanes * FEWEST_GPU_TASKS || lanes * s->widest > MOST_GPU_STRIDE ||
-                                     instructions(s, lanes) > USUAL_INSTRUCTIONS))
+    while (lanes > FEWEST_LANES && count < 2L * lanes * FEWEST_GPU_TASKS) lanes /= 2;
+    while (lanes >= FEWEST_LANES &&
+           (lanes * s->widest > MOST_GPU_STRIDE || instructions(s, lanes) > USUAL_INSTRUCTIONS))
         lanes /= 2;
+    if (count < (s->spans_rows ? FEWEST_GPU_TASKS : FEWEST_LANES * FEWEST_GPU_TASKS)) return 1;
     return lanes < FEWEST_LANES ? 1 : lanes;
 }
 

@@ -35,7 +35,7 @@ static bool can_wait(const ir_block *block, bool in_loop) {
 
 bool suits_lanes(const ir_block *body) { return can_wait(body, false) && effort_from(body->first) <= MOST_EFFORT; }
 
-static int host_vector_bytes(void) {
+int host_vector_bytes(void) {
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx512bw")) return 64;
     if (__builtin_cpu_supports("avx2")) return 32;

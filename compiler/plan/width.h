@@ -15,4 +15,6 @@ bool host_has_avx512(void);
 /* The knob "lanes", for an IR_PER_ITEM kernel on the CPU. */
 int choose_host_lanes(compilation *c, const ir_kernel *kernel);
 
+int host_vector_bytes(void);
+
 #endif
