@@ -1,10 +1,13 @@
 #include "plan/width.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "support/knobs.h"
 
-enum { MOST_EFFORT = 20000, MOST_USUAL_EFFORT = 4000, MOST_ARRAY_LENGTH = 256, LOOP_EFFORT = 100, USUAL_TURNS = 30 };
+enum { MOST_EFFORT = 20000, MOST_USUAL_EFFORT = 4000, MOST_ARRAY_LENGTH = 256, LOOP_EFFORT = 100 };
+enum { EVEN_TURNS = 30, UNEVEN_TURNS = 6 };
+static const double LEAST_GAIN = 1.2;
 /* A step of fewer agents, or pairs of them, takes less time than a thousandth of what lanes take to compile. */
 enum { FEWEST_ITEMS = 1 << 16, FEWEST_IN_LOOPS = 1 << 12 };
 
@@ -45,10 +48,11 @@ int host_vector_bytes(void) {
 
 bool host_has_avx512(void) { return host_vector_bytes() == 64; }
 
+/* The work of one group of agents, either way. */
 typedef struct {
+    int lanes;
+    double one_by_one, as_lanes;
     bool searches;
-
-    double shared, apart; /* the effort that lanes share, and the accesses that each makes by itself */
 } survey;
 
 static bool is_side_by_side(const ir_node *record) {
@@ -58,27 +62,45 @@ static bool is_side_by_side(const ir_node *record) {
     return record->op == IR_ITEM || record->op == IR_NEAR || record->is_uniform;
 }
 
-static void survey_block(survey *s, const ir_block *block, double turns) {
+/* A function's lanes take all its paths, and often need twice the bits. */
+static double effort_in_lanes(const ir_node *node, int lanes) {
+    bool is_access = node->op == IR_LOAD || node->op == IR_STORE;
+    if (node->op == IR_EFFECT || (is_access && !is_side_by_side(node->arg[0]))) return 3 * lanes;
+    return node->op == IR_MATH || node->op == IR_CALL ? 3 * effort_of(node) : effort_of(node);
+}
+
+static bool only_fails(const ir_block *block) {
+    return block->first && block->first->op == IR_CHECK && ir_block_ends(block);
+}
+
+/* An agent comes to the block with this chance, and then so many times. A group comes if any of its agents does. */
+static void survey_block(survey *s, const ir_block *block, double chance, double turns) {
     for (const ir_node *node = block->first; node; node = node->next) {
-        bool is_access = node->op == IR_LOAD || node->op == IR_STORE;
-        s->searches |= ir_is_loop(node) && node->population != MC_NONE;
-        if (node->op == IR_EFFECT) s->apart += 4 * turns;
-        else if (is_access && !is_side_by_side(node->arg[0])) s->apart += turns;
-        else if (!node->is_uniform && !ir_is_loop(node)) s->shared += effort_of(node) * turns;
-        survey_block(s, &node->body[0], ir_is_loop(node) ? USUAL_TURNS * turns : turns);
-        survey_block(s, &node->body[1], turns);
+        if (ir_is_loop(node)) {
+            bool is_even = node->op == IR_NEAR || (node->op == IR_FOR && node->arg[0]->is_uniform);
+            s->searches |= is_even && node->population != MC_NONE;
+            survey_block(s, &node->body[0], is_even ? chance : chance / 2,
+                         turns * (is_even ? EVEN_TURNS : UNEVEN_TURNS));
+            continue;
+        }
+        if (!node->is_uniform) {
+            s->one_by_one += turns * chance * s->lanes * effort_of(node);
+            s->as_lanes += turns * fmin(chance * s->lanes, 1) * effort_in_lanes(node, s->lanes);
+        }
+        bool parts = node->op == IR_IF && !node->arg[0]->is_uniform && !only_fails(&node->body[0]) &&
+                     !only_fails(&node->body[1]);
+        for (int side = 0; side < 2; side++) survey_block(s, &node->body[side], parts ? chance / 2 : chance, turns);
     }
 }
 
 static int usual_lanes(const compilation *c, const ir_kernel *kernel) {
-    survey s = {0};
-    survey_block(&s, &kernel->body, 1);
-    bool runs_once = !kernel->owner || strcmp(kernel->owner, "setup") == 0;
-    if (runs_once || expected_count(c, kernel->population) < (s.searches ? FEWEST_IN_LOOPS : FEWEST_ITEMS) ||
-        effort_from(kernel->body.first) > MOST_USUAL_EFFORT || s.shared < 16 * s.apart)
-        return 1;
     int lanes = host_vector_bytes() / mc_real_bytes(c->model->precision);
-    return lanes < 4 ? 4 : lanes;
+    survey s = {.lanes = lanes < 4 ? 4 : lanes};
+    survey_block(&s, &kernel->body, 1, 1);
+    bool runs_once = !kernel->owner || strcmp(kernel->owner, "setup") == 0;
+    bool is_long = expected_count(c, kernel->population) >= (s.searches ? FEWEST_IN_LOOPS : FEWEST_ITEMS);
+    bool pays = effort_from(kernel->body.first) <= MOST_USUAL_EFFORT && s.one_by_one >= LEAST_GAIN * s.as_lanes;
+    return !runs_once && is_long && pays ? s.lanes : 1;
 }
 
 int choose_host_lanes(compilation *c, const ir_kernel *kernel) {
