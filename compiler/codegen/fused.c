@@ -19,7 +19,8 @@ static LLVMValueRef block_count(codegen *g, int number) {
     if (shape->over == MC_OVER_ONE || (g->gpu && kernel->form == IR_PER_ITEM && !kernel->listing)) return int32(g, 1);
     return call_library(g, "mc_blocks_for",
                         VALUES(census_of(g, shape->population), int32(g, shape->over == MC_OVER_CELLS),
-                               int32(g, shape->over != MC_OVER_AGENTS), int32(g, shape->items_per_block)));
+                               int32(g, shape->over != MC_OVER_AGENTS), int32(g, shape->items_per_block),
+                               int32(g, shape->max_blocks)));
 }
 
 static void call_member(const codegen *g, LLVMValueRef function, LLVMValueRef *args) {

@@ -32,9 +32,9 @@ static LLVMValueRef test_guard(codegen *g, guard tested) {
 }
 
 static bool is_staged(codegen *g, const ir_node *operand) {
-    if (operand->op != IR_LOAD || !ir_is_loop(operand->arg[0]) || !ir_is_constant(operand->arg[1], 0)) return false;
+    if (operand->op != IR_LOAD || !ir_reads_member(operand->arg[0], operand)) return false;
     const LLVMValueRef *staged = code_of(g, operand->arg[0])->staged;
-    return staged && !operand->place->table && staged[operand->place->buffer];
+    return staged && staged[operand->place->buffer];
 }
 
 static void emit_guards(codegen *g, guard_list guards) {

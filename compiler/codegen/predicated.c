@@ -1,12 +1,12 @@
 /* A short branch in an unrolled loop, as instructions that a GPU runs under a predicate. Each assignment is
  * made to look like `if (p) x = f(x)`, which the assembler turns into one instruction with no move. */
 #include "codegen/generator.h"
+#include "ir/loops.h"
 
 bool can_predicate(const ir_node *branch, const ir_node *loop) {
     for (const ir_node *node = branch->body[0].first; node; node = node->next) {
         bool is_plain_variable = (node->op == IR_GET || node->op == IR_SET) && !node->var->length;
-        bool reads_member = node->op == IR_LOAD && node->arg[0] == loop && ir_is_constant(node->arg[1], 0);
-        if (!is_plain_variable && !reads_member && ir_nature_of(node) < IR_CHEAP) return false;
+        if (!is_plain_variable && !ir_reads_member(loop, node) && ir_nature_of(node) < IR_CHEAP) return false;
     }
     return !branch->body[1].first;
 }

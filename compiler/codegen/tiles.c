@@ -17,7 +17,7 @@ static int record_bytes(const tiling *t, int buffer) { return t->g->plan->progra
 
 static void note_buffer(ir_node *node, void *data) {
     tiling *t = data;
-    if (node->op != IR_LOAD || node->arg[0] != t->loop || node->place->table) return;
+    if (!ir_reads_member(t->loop, node)) return;
     int buffer = node->place->buffer, bytes = record_bytes(t, buffer);
     for (int i = 0; i < t->buffers.count; i++)
         if (t->buffers.items[i] == buffer) return;

@@ -116,7 +116,7 @@ typedef struct {
 
 /* A value lies at record * (the buffer's record size) + offset + element * element_bytes. */
 typedef struct {
-    int population, field; /* until the layout gives a field its buffer; MC_NONE for other memory */
+    int population, field; /* MC_NONE for other memory, but that ranks and slots have their population */
     int buffer;
     const ir_table *table; /* constants, in place of a buffer */
     int offset, element_bytes;

@@ -30,8 +30,20 @@ static bool lasts(survey *s, const ir_node *node) {
     return node->op == IR_STORE || node->op == IR_COPY || node->op == IR_EFFECT;
 }
 
+bool ir_reads_member(const ir_node *loop, const ir_node *node) {
+    return node->op == IR_LOAD && node->arg[0] == loop && ir_is_constant(node->arg[1], 0) &&
+           node->place->population == loop->population;
+}
+
+/* A loop over a sorted population goes by rank, and looks each slot up. */
+static bool reads_by_slot(const ir_node *loop, const ir_node *load) {
+    const ir_node *slot = load->arg[0];
+    return loop->op == IR_FOR && ir_reads_member(loop, slot) && slot->place->field == MC_NONE &&
+           load->place->population == loop->population && ir_is_constant(load->arg[1], 0);
+}
+
 bool ir_needs_no_check(const ir_node *loop, const ir_node *node) {
-    if (node->op == IR_LOAD) return node->arg[0] == loop && ir_is_constant(node->arg[1], 0);
+    if (node->op == IR_LOAD) return ir_reads_member(loop, node) || reads_by_slot(loop, node);
     if (node->var) return !node->var->length;
     return !ir_is_loop(node) && ir_nature_of(node) != IR_PURE;
 }

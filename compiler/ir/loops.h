@@ -14,6 +14,9 @@ typedef struct {
 
 loop_traits ir_traits_of(compilation *c, const ir_node *loop);
 
+/* Whether it loads a field, the rank or the slot of the loop's member. Such a load is safe for every slot, and for the
+ * padding. */
+bool ir_reads_member(const ir_node *loop, const ir_node *node);
 /* Whether a node of the loop's body is safe even after a check has failed. */
 bool ir_needs_no_check(const ir_node *loop, const ir_node *node);
 

@@ -45,9 +45,10 @@ static void bind_translation(planner *p, ir_node *node) {
         node->replacement = node->arg[0];
         return;
     }
-    set_place(
-        p, node,
-        ir_buffer_place(node->op == IR_SLOT_OF ? planned->slots : p->populations[node->population].ranks, 0, IR_I32));
+    ir_place table =
+        ir_buffer_place(node->op == IR_SLOT_OF ? planned->slots : p->populations[node->population].ranks, 0, IR_I32);
+    table.population = node->population;
+    set_place(p, node, table);
     node->op = IR_LOAD;
     node->population = MC_NONE;
     node->integer = IR_ANYONES;

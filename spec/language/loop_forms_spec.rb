@@ -28,7 +28,7 @@ RSpec.describe "The forms of a loop over agents" do
     [e.id, e.line, e.reason]
   end
 
-  def crowd(size, wrap)
+  crowd = lambda do |size, wrap|
     MasCUDA.model do
       param reach: 1.5
       space(:room, size:, wrap:)
@@ -58,7 +58,7 @@ RSpec.describe "The forms of a loop over agents" do
   on_backends(COMPILED_BACKENDS) do
     { [12, 9] => [true, true], [40, 3, 4] => [true, false, true], [3e5, 2] => [false, false] }.each do |size, wrap|
       it "visit the same neighbours in the same order in a space of #{size}, whatever the radius" do
-        expect_no_change(crowd(size, wrap), [{ unroll: 4 }, { sift: 1 }, { team: 1 }]) do |sim|
+        expect_no_change(crowd.call(size, wrap), [{ unroll: 4 }, { sift: 1 }, { team: 1 }]) do |sim|
           [1.5, 0.1, 30.0].map { |reach| sim.tap { _1.params[:reach] = reach }.step.digest }
         end
       end
@@ -128,6 +128,21 @@ RSpec.describe "The forms of a loop over agents" do
         expect_no_change(model, forms, **params) { failure_of(_1) }
       end
       expect(failures.map(&:first)).to eq([1, 148, 148, 70])
+    end
+
+    it "read a short table only for the members that it has a number for" do
+      model = MasCUDA.model do
+        param weights: [2.0, 3.0, 5.0]
+        grid(:plots, size: [100_000]) { field crop: :float }
+
+        agents :farms, count: 64 do
+          field total: :float
+
+          rule(:tally) { @total = plots.sum { _1.crop + (weights[_1.id] || 0.0) * id } }
+        end
+      end
+      totals = expect_no_change(model, [{ tile: 128 }, { team: 1 }]) { _1.step.farms[:total].to_a }
+      expect(totals).to eq(Array.new(64) { 10.0 * _1 })
     end
 
     it "let a team act once" do

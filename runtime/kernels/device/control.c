@@ -63,10 +63,12 @@ uint32_t mc_next_row_due(const mc_control *control, uint32_t made) {
     return ahead > INT32_MAX ? 0 : made + (uint32_t)ahead;
 }
 
-/* What the host would launch, for a population too small to reach a kernel's most. */
-uint32_t mc_blocks_for(const mc_census *census, bool over_cells, bool one_more, uint32_t items_per_block) {
+/* What the host would launch. */
+uint32_t mc_blocks_for(const mc_census *census, bool over_cells, bool one_more, uint32_t items_per_block,
+                       uint32_t most) {
     uint32_t items = (uint32_t)(over_cells ? mc_most_cells(census->capacity) : census->capacity) + one_more;
-    return items > 0 ? (items + items_per_block - 1) / items_per_block : 1;
+    uint32_t blocks = items > 0 ? (items + items_per_block - 1) / items_per_block : 1;
+    return blocks < most ? blocks : most;
 }
 
 void mc_end_skipping(mc_control *control) {
