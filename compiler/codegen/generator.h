@@ -162,6 +162,9 @@ void begin_team_loop(codegen *g, const ir_node *loop);
 void visit_as_team(codegen *g, LLVMValueRef first, LLVMValueRef end);
 void end_team_loop(codegen *g);
 
+/* rough.c: NULL for a node that fast maths leaves as it is. */
+LLVMValueRef emit_roughly(codegen *g, const ir_node *node);
+
 /* predicated.c */
 bool can_predicate(const ir_node *branch, const ir_node *loop);
 void emit_predicated(codegen *g, const ir_node *branch);

@@ -18,14 +18,6 @@ LLVMValueRef widen(const codegen *g, LLVMValueRef integer, ir_range range) {
     return LLVMBuildIntCast2(g->b, integer, g->i64, range.low < 0, "");
 }
 
-static bool is_fast(const codegen *g) { return g->c->model->fast_math; }
-
-static LLVMValueRef loosened(const codegen *g, LLVMValueRef value) {
-    if (is_fast(g) && g->gpu && LLVMIsAInstruction(value) && LLVMCanValueUseFastMathFlags(value))
-        LLVMSetFastMathFlags(value, LLVMFastMathAllowContract | LLVMFastMathAllowReciprocal | LLVMFastMathApproxFunc);
-    return value;
-}
-
 static LLVMValueRef real_intrinsic(const codegen *g, const char *name, const LLVMValueRef *args) {
     return call_intrinsic(g, name, g->real, args);
 }
@@ -57,46 +49,14 @@ static LLVMValueRef is_member(codegen *g, const ir_node *test, const LLVMValueRe
     return admits ? LLVMBuildAnd(g->b, admits, is_near, "") : is_near;
 }
 
-static const ir_node *under_root(const ir_node *node) {
-    if (node->op != IR_SQRT) return NULL;
-    return node->arg[0]->op == IR_ABS ? node->arg[0]->arg[0] : node->arg[0];
-}
-
-/* Dividing by sqrt(x), or by x * sqrt(x), needs only the one estimate of 1 / sqrt(x). */
-static LLVMValueRef rough_quotient(codegen *g, const ir_node *quotient, const LLVMValueRef *args) {
-    const ir_node *divisor = quotient->arg[1], *root = under_root(divisor) ? divisor : NULL;
-    for (int side = 0; divisor->op == IR_MUL && side < 2; side++)
-        if (under_root(divisor->arg[side]) == divisor->arg[1 - side]) root = divisor->arg[side];
-    if (!root) return call_intrinsic(g, "llvm.nvvm.div.approx.ftz.f", NULL, args);
-    LLVMValueRef inverse = call_library(g, "mc_rough_inverse_root", VALUES(value_of(g, root->arg[0])));
-    LLVMValueRef once = LLVMBuildFMul(g->b, args[0], inverse, "");
-    return root == divisor ? once : LLVMBuildFMul(g->b, once, LLVMBuildFMul(g->b, inverse, inverse, ""), "");
-}
-
-/* With fast maths, what is added to a sum of products can start it instead, which saves an instruction. */
-static LLVMValueRef onto_products(codegen *g, const ir_node *sum, LLVMValueRef addend) {
-    if (sum->op == IR_FMA) addend = onto_products(g, sum->arg[2], addend);
-    return real_intrinsic(g, "llvm.fma", VALUES(value_of(g, sum->arg[0]), value_of(g, sum->arg[1]), addend));
-}
-
-static bool is_dot_product(const ir_node *node) {
-    const ir_node *rest = node->op == IR_FMA ? node->arg[2] : NULL;
-    return rest && (rest->op == IR_MUL || (rest->op == IR_FMA && rest->arg[2]->op == IR_MUL));
-}
-
 static LLVMValueRef on_reals(codegen *g, const ir_node *node, const LLVMValueRef *args) {
     LLVMValueRef x = args[0], y = args[1];
-    bool approximate = is_fast(g) && g->gpu && g->c->model->precision == MC_SINGLE;
     switch (node->op) {
-    case IR_ADD:
-        if (approximate && is_dot_product(node->arg[0])) return onto_products(g, node->arg[0], y);
-        return loosened(g, LLVMBuildFAdd(g->b, x, y, ""));
-    case IR_SUB: return loosened(g, LLVMBuildFSub(g->b, x, y, ""));
-    case IR_MUL: return loosened(g, LLVMBuildFMul(g->b, x, y, ""));
-    case IR_DIV: return approximate ? rough_quotient(g, node, args) : loosened(g, LLVMBuildFDiv(g->b, x, y, ""));
-    case IR_SQRT:
-        return approximate ? call_intrinsic(g, "llvm.nvvm.sqrt.approx.ftz.f", NULL, args)
-                           : real_intrinsic(g, "llvm.sqrt", args);
+    case IR_ADD: return LLVMBuildFAdd(g->b, x, y, "");
+    case IR_SUB: return LLVMBuildFSub(g->b, x, y, "");
+    case IR_MUL: return LLVMBuildFMul(g->b, x, y, "");
+    case IR_DIV: return LLVMBuildFDiv(g->b, x, y, "");
+    case IR_SQRT: return real_intrinsic(g, "llvm.sqrt", args);
     case IR_EQ: return LLVMBuildFCmp(g->b, LLVMRealOEQ, x, y, "");
     case IR_LT: return LLVMBuildFCmp(g->b, LLVMRealOLT, x, y, "");
     case IR_WITHIN: return is_member(g, node, args);
@@ -188,6 +148,8 @@ LLVMValueRef emit_operation(codegen *g, const ir_node *node) {
     if (code_of(g, node)->is_false) return LLVMConstNull(g->i1);
     LLVMValueRef hasty = g->attempt ? emit_in_haste(g, node) : NULL;
     if (hasty) return hasty;
+    LLVMValueRef rough = g->c->model->fast_math ? emit_roughly(g, node) : NULL;
+    if (rough) return rough;
     LLVMValueRef args[IR_MAX_ARGS + 1] = {0};
     bool narrow = can_narrow(node);
     for (int i = 0; i < node->arg_count; i++) {

@@ -73,9 +73,10 @@ static void add_row_recorder(scheduler *s) {
 
 void schedule_routines(planner *p, mc_program *program) {
     const bool *between = fresh_between_steps(p);
-    scheduler routines[MC_ROUTINE_COUNT] = {[MC_ROUTINE_SETUP] = begin_routine(p, NULL),
-                                            [MC_ROUTINE_PREPARE] = begin_routine(p, NULL),
-                                            [MC_ROUTINE_STEP] = begin_routine(p, between)};
+    scheduler routines[MC_ROUTINE_COUNT];
+    routines[MC_ROUTINE_SETUP] = begin_routine(p, NULL);
+    routines[MC_ROUTINE_PREPARE] = begin_routine(p, NULL);
+    routines[MC_ROUTINE_STEP] = begin_routine(p, between);
     add_rules(&routines[MC_ROUTINE_SETUP], p->setups);
     refresh_all(&routines[MC_ROUTINE_PREPARE], between);
     add_step(&routines[MC_ROUTINE_STEP]);

@@ -1,0 +1,59 @@
+/* Arithmetic under `math: :fast`, which may round otherwise. A GPU uses its estimates of roots and quotients. */
+#include "codegen/generator.h"
+
+static LLVMValueRef loosened(LLVMValueRef value) {
+    if (LLVMIsAInstruction(value) && LLVMCanValueUseFastMathFlags(value))
+        LLVMSetFastMathFlags(value, LLVMFastMathAllowContract | LLVMFastMathAllowReciprocal | LLVMFastMathApproxFunc);
+    return value;
+}
+
+static bool is_root_of(const ir_node *root, const ir_node *x) {
+    return root->op == IR_SQRT && (root->arg[0] == x || (root->arg[0]->op == IR_ABS && root->arg[0]->arg[0] == x));
+}
+
+/* Dividing by sqrt(x), or by x * sqrt(x), needs only the one estimate of 1 / sqrt(x). */
+static LLVMValueRef estimate_quotient(codegen *g, LLVMValueRef numerator, const ir_node *divisor) {
+    const ir_node *root = divisor;
+    for (int side = 0; divisor->op == IR_MUL && side < 2; side++)
+        if (is_root_of(divisor->arg[side], divisor->arg[1 - side])) root = divisor->arg[side];
+    if (root->op != IR_SQRT)
+        return call_intrinsic(g, "llvm.nvvm.div.approx.ftz.f", NULL, VALUES(numerator, value_of(g, divisor)));
+    LLVMValueRef inverse = call_library(g, "mc_rough_inverse_root", VALUES(value_of(g, root->arg[0])));
+    LLVMValueRef once = LLVMBuildFMul(g->b, numerator, inverse, "");
+    return root == divisor ? once : LLVMBuildFMul(g->b, once, LLVMBuildFMul(g->b, inverse, inverse, ""), "");
+}
+
+static bool is_dot_product(const ir_node *node) {
+    if (node->op != IR_FMA) return false;
+    const ir_node *rest = node->arg[2];
+    return rest->op == IR_MUL || (rest->op == IR_FMA && rest->arg[2]->op == IR_MUL);
+}
+
+/* What is added to a sum of products can start it instead, which saves an instruction. */
+static LLVMValueRef onto_products(codegen *g, const ir_node *sum, LLVMValueRef addend) {
+    if (sum->op == IR_FMA) addend = onto_products(g, sum->arg[2], addend);
+    return call_intrinsic(g, "llvm.fma", g->real, VALUES(value_of(g, sum->arg[0]), value_of(g, sum->arg[1]), addend));
+}
+
+static LLVMValueRef combined(codegen *g, LLVMOpcode op, const ir_node *node) {
+    LLVMValueRef x = value_of(g, node->arg[0]);
+    return loosened(LLVMBuildBinOp(g->b, op, x, value_of(g, node->arg[1]), ""));
+}
+
+LLVMValueRef emit_roughly(codegen *g, const ir_node *node) {
+    if (node->type != IR_REAL) return NULL;
+    bool estimates = g->gpu && g->c->model->precision == MC_SINGLE;
+    switch (node->op) {
+    case IR_ADD:
+        return estimates && is_dot_product(node->arg[0]) ? onto_products(g, node->arg[0], value_of(g, node->arg[1]))
+                                                         : combined(g, LLVMFAdd, node);
+    case IR_SUB: return combined(g, LLVMFSub, node);
+    case IR_MUL: return combined(g, LLVMFMul, node);
+    case IR_DIV:
+        return estimates ? estimate_quotient(g, value_of(g, node->arg[0]), node->arg[1]) : combined(g, LLVMFDiv, node);
+    case IR_SQRT:
+        return estimates ? call_intrinsic(g, "llvm.nvvm.sqrt.approx.ftz.f", NULL, VALUES(value_of(g, node->arg[0])))
+                         : NULL;
+    default: return NULL;
+    }
+}
