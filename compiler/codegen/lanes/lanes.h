@@ -19,7 +19,7 @@ typedef struct {
     LLVMValueRef *slots;   /* of a loop whose lanes have their own members: each lane's, which can always be read */
     LLVMValueRef kept;     /* its values in a batch of turns, if they are known beforehand */
     LLVMValueRef admitted; /* of an IR_NEAR in a turn: the lanes for which its IR_WITHIN may hold */
-    int depth;             /* of a scope */
+    int depth;             /* of its block, from 1; 0 for a leaf */
     int end;               /* of a loop: how many nodes come before the one that follows it */
     bool diverges;         /* of a scope or loop: some lanes may wait at its end for others */
     bool has_no_sign;      /* of an IR_ABS, or an IR_LT with 0: its operand is assumed not to be negative */
@@ -52,11 +52,12 @@ typedef struct {
 
     LLVMValueRef mask; /* the lanes that are on */
     bool is_occupied;  /* whether some lane is known to be */
-    LLVMValueRef place_in_batch;
-    bool estimates;           /* whether roots spare the divider */
-    bool is_busy;             /* whether the lanes are at members of their own, so that few blocks are vacant */
-    int depth;                /* of the block at hand */
-    LLVMBasicBlockRef passed; /* its end, once something goes there */
+
+    LLVMValueRef place_in_batch; /* of the turn at hand; see visits.c */
+    bool estimates;              /* whether roots spare the divider */
+    bool is_busy;                /* whether the lanes are at members of their own, so that few blocks are vacant */
+    int depth;                   /* of the block at hand */
+    LLVMBasicBlockRef passed;    /* its end, once something goes there */
 
     LLVMValueRef doubted; /* holds a negative number for each doubted lane */
     int doubts, settled;  /* how many places doubt, and how many of those have been looked at on every way here */

@@ -66,7 +66,7 @@ int turns_an_estimate(const lanes *l, const ir_node *loop) {
     int roots = 0;
     ir_walk(&loop->body[0], count_root, &roots);
     if (g->gpu || !roots || g->c->model->precision != MC_SINGLE) return 0;
-    bool pays =
-        host_has_avx512() && l->width >= WIDEST_ESTIMATE && ir_traits_of(g->c, loop).cost <= roots * WORK_A_ROOT;
+    bool pays = loop->op == IR_FOR && host_has_avx512() && l->width >= WIDEST_ESTIMATE &&
+                ir_traits_of(g->c, loop).cost <= roots * WORK_A_ROOT;
     return KNOB(g->c, g->kernel->name, "estimates", pays ? 2 : 0, 0, 1, 2, 3);
 }
