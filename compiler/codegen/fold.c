@@ -77,11 +77,17 @@ static void begin_state(codegen *g, LLVMValueRef record) {
     write_state(g, record);
 }
 
+static LLVMValueRef member_at(codegen *g, LLVMValueRef place) {
+    if (!g->kernel->own_slot) return in_order(g, place);
+    g->item = place;
+    return LLVMBuildLoad2(g->b, g->i32, offset_by(g, g->buffers[g->kernel->ranks], place, 4), "");
+}
+
 /* Members may come in any order, so one that ends the fold rules out only those of higher rank. */
 static void fold_members(codegen *g, LLVMValueRef record, LLVMValueRef first, LLVMValueRef end) {
     const ir_node *reduce = g->kernel->body.last, *loop = reduce->body[0].last;
     counted_loop places = begin_counting(g, first, end, int32(g, IR_FOLD_LANES));
-    LLVMValueRef rank = in_order(g, places.index), ending = LLVMBuildLoad2(g->b, g->i64, record, "");
+    LLVMValueRef rank = member_at(g, places.index), ending = LLVMBuildLoad2(g->b, g->i64, record, "");
     LLVMValueRef ended_at = convert(g, LLVMBuildLShr(g->b, ending, int64(g, 32), ""), g->i32);
     leave_unless(g, LLVMBuildICmp(g->b, LLVMIntULT, rank, ended_at, ""), places.next, true);
     LLVMBasicBlockRef left = code_of(g, reduce)->exit = new_block(g, "left");

@@ -232,6 +232,7 @@ typedef struct {
 
     /* A fold's record is 64-bit words: (rank << 32 | 0 for an exit, or site + 1 for a failure) of the
      * first member that ended it, or all ones; then the state variables. */
+    ir_node *own_slot; /* the IR_ITEM of a fold that goes through a sorted population by slot; else NULL */
     ir_vars state;
     int partials, result; /* also of a listing */
 } ir_kernel;

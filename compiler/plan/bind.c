@@ -100,6 +100,7 @@ void bind_phase(planner *p, phase *ph) {
         simplify(p->c, kernel);
         prune(p->c, kernel);
         ir_verify(p->c, kernel);
-        if (!kernel->listing) ir_walk(&kernel->body, choose_order, kernel);
+        if (kernel->own_slot) kernel->ranks = p->populations[kernel->population].ranks;
+        else if (!kernel->listing) ir_walk(&kernel->body, choose_order, kernel);
     }
 }

@@ -42,8 +42,11 @@ void find_effects(planner *p, phase *ph) {
     for (int i = 0; i < p->model->population_count; i++)
         ph->uses[i].fields =
             NEW_ARRAY(p->c->arena, field_use, p->model->populations[i].field_count + MOST_HIDDEN_FIELDS);
-    for (int i = ph->first_kernel; i <= ph->kernel; i++)
-        ir_walk(&p->kernels.items[i]->body, note_effect, &(survey){ph, i == ph->kernel});
+    for (int i = ph->first_kernel; i <= ph->kernel; i++) {
+        const ir_kernel *kernel = p->kernels.items[i];
+        ir_walk(&kernel->body, note_effect, &(survey){ph, i == ph->kernel});
+        if (kernel->own_slot) ph->uses[kernel->population].near = true;
+    }
 }
 
 const ir_node *user_of(const phase *ph, int buffer) {

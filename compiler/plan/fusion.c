@@ -49,12 +49,24 @@ static bool count_new_cells(planner *p, const phase *ph) {
     return true;
 }
 
+static bool begins_sort(const planner *p, int rule) {
+    const phase *ph = p->rules.items[rule].parts[PART_BODY];
+    return p->model->populations[ph->population].space != MC_NONE && ph->uses[ph->population].fields[0].written &&
+           is_simple(p, &p->rules.items[rule]) && is_sorted_next(p, rule, ph->population);
+}
+
+bool ends_steps_sorted(const planner *p, int population) {
+    for (int i = p->rules.count - 1; i >= 0; i--)
+        for (int part = PART_BODY; part <= PART_WINNERS; part++)
+            if (disturbs(p, p->rules.items[i].parts[part], population))
+                return p->rules.items[i].parts[PART_BODY]->population == population && begins_sort(p, i);
+    return false;
+}
+
 void fuse_cell_counts(planner *p) {
     for (int i = 0; i < p->rules.count; i++) {
         phase *ph = p->rules.items[i].parts[PART_BODY];
-        bool moves = p->plans[ph->population].sorted && ph->uses[ph->population].fields[0].written;
-        if (moves && is_simple(p, &p->rules.items[i]) && is_sorted_next(p, i, ph->population))
-            ph->counts_cells = count_new_cells(p, ph);
+        ph->counts_cells = begins_sort(p, i) && count_new_cells(p, ph);
     }
 }
 

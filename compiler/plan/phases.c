@@ -73,9 +73,22 @@ static void optimise(draft *d, ir_kernel *kernel) {
     kernel->blamed = d->kernel->population;
 }
 
+static void use_own_slot(ir_node *node, void *data) {
+    const ir_kernel *fold = data;
+    if (node->op == IR_SLOT_OF && node->population == fold->population && node->arg[0] == fold->body.last->body[0].last) node->replacement = fold->own_slot;
+}
+
+/* Where a sort has just fixed the order in which agents lie, a fold may take them so, and need not look each one up. */
+static void fold_in_place(planner *p, ir_kernel *fold) {
+    if (fold->listing || !ends_steps_sorted(p, fold->population)) return;
+    fold->own_slot = ir_item(&(ir_builder){.c = p->c});
+    ir_walk(&fold->body, use_own_slot, fold);
+}
+
 static void adopt_fold(ir_kernel *fold, void *data) {
     draft *d = data;
     planner *p = d->p;
+    if (p->has_all_rules) fold_in_place(p, fold);
     optimise(d, fold);
     add_kernel(p, fold, FORMAT("%s_%s", d->name, fold->listing ? "select" : "fold"));
     if (fold->listing) return;
@@ -201,6 +214,7 @@ void plan_phases(planner *p) {
     plan_rules(p, &p->setups, model->setups, model->setup_count);
     p->first_step_phase = p->all.count;
     plan_rules(p, &p->rules, model->rules, model->rule_count);
+    p->has_all_rules = true;
     plan_metrics(p);
     for (int i = 0; i < model->stop_count; i++) {
         set_purpose(p, "stop_when", &model->stops[i].body);

@@ -73,6 +73,7 @@ typedef struct planner {
     rule_list setups, rules;
     phase_list all, measures, stops;
     int first_step_phase; /* in `all`: those before it run in setup */
+    bool has_all_rules;   /* what is planned from then on runs between steps */
     int64_t effort;       /* that LLVM will need; see phases.c */
     mc_purpose purpose;   /* of the kernels that are added from now on */
 } planner;
@@ -122,6 +123,8 @@ void choose_sieves(planner *p, const phase *ph);
 void add_coarseness(planner *p, ir_builder *b, int population);
 void add_coarse_position(planner *p, ir_builder *b, int population, ir_node *const *at, ir_node *slot);
 
+/* fusion.c: both need the effects of all rules. */
+bool ends_steps_sorted(const planner *p, int population);
 void fuse_cell_counts(planner *p);
 void plan_grouping(planner *p, const grouping *g);
 void bind_phase(planner *p, phase *ph);

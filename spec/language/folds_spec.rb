@@ -149,4 +149,38 @@ RSpec.describe "Metrics and folds over a whole population" do
       end
     end
   end
+
+  on_backends do
+    it "keeps to the order of ids in a population that every step leaves sorted by cell" do
+      sim = simulate do
+        param limit: 99
+        space :field, size: [30, 30], wrap: true
+
+        agents :dots, count: 600, in: :field do
+          field crowd: :int
+
+          rule :roam do
+            @crowd = neighbors(1).count
+            @pos += random_direction
+          end
+        end
+        metric(:found) { [dots.find { _1.crowd > 3 }.id, dots.max_by(&:crowd).id, dots.sum { _1.crowd * _1.id }] }
+        metric(:checked) do
+          dots.count do |dot|
+            raise "odd" if dot.crowd > limit && dot.id.odd?
+            raise "even" if dot.crowd > limit
+          end
+        end
+      end
+      [1, 2, 3].each do |limit|
+        crowds = sim.step.dots[:crowd].to_a
+        weighted = crowds.each_with_index.sum { |crowd, id| crowd * id }
+        expect(sim.metrics[:found].last).to eq([crowds.index { _1 > 3 }, crowds.index(crowds.max), weighted])
+        sim.params[:limit] = limit
+        first = crowds.index { _1 > limit }
+        expect { sim.metric(:checked) }.to raise_at("raise", reason: first.odd? ? "odd" : "even")
+        sim.params[:limit] = 99
+      end
+    end
+  end
 end
