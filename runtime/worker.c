@@ -60,10 +60,18 @@ static struct timespec deadline_in(int64_t nanoseconds) {
     return (struct timespec){.tv_sec = end / SECOND, .tv_nsec = end % SECOND};
 }
 
+/* After the first spell it gives way to any thread that has work. */
+static bool spin_on(mc_worker *worker, int state, const atomic_int *other_core, int64_t nanoseconds) {
+    for (int64_t deadline = mc_nanoseconds() + nanoseconds; !spin_until(worker, state, *other_core); sched_yield()) {
+        if (worker->closing || mc_nanoseconds() >= deadline) return false;
+    }
+    return true;
+}
+
 /* Also returns true if woken too late for a task, so that the thread is spinning when the next one comes.
  * On false the thread must leave without touching the worker again. */
 static bool await_task(mc_worker *worker) {
-    if (spin_until(worker, POSTED, worker->owner_core)) return true;
+    if (spin_on(worker, POSTED, &worker->owner_core, worker->patience)) return true;
     struct timespec deadline = deadline_in(SECOND);
     pthread_mutex_lock(&worker->lock);
     bool timed_out = worker->state != POSTED && !worker->closing &&
@@ -136,10 +144,8 @@ bool mc_worker_watch(mc_worker *worker) {
 }
 
 bool mc_worker_attend(mc_worker *worker, int64_t nanoseconds) {
-    for (int64_t deadline = mc_nanoseconds() + nanoseconds; mc_nanoseconds() < deadline; sched_yield()) {
-        if (mc_worker_watch(worker)) return true;
-    }
-    return false;
+    restart_after_fork(worker);
+    return spin_on(worker, IDLE, &worker->thread_core, nanoseconds);
 }
 
 bool mc_worker_wait(mc_worker *worker, int64_t nanoseconds) {
@@ -155,7 +161,7 @@ bool mc_worker_wait(mc_worker *worker, int64_t nanoseconds) {
 }
 
 void mc_worker_join(mc_worker *worker) {
-    for (bool idle = mc_worker_watch(worker); !idle;) idle = mc_worker_wait(worker, SECOND);
+    for (bool idle = mc_worker_attend(worker, worker->patience); !idle;) idle = mc_worker_wait(worker, SECOND);
 }
 
 void mc_worker_destroy(mc_worker *worker) {

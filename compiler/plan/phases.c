@@ -75,7 +75,8 @@ static void optimise(draft *d, ir_kernel *kernel) {
 
 static void use_own_slot(ir_node *node, void *data) {
     const ir_kernel *fold = data;
-    if (node->op == IR_SLOT_OF && node->population == fold->population && node->arg[0] == fold->body.last->body[0].last) node->replacement = fold->own_slot;
+    if (node->op == IR_SLOT_OF && node->population == fold->population && node->arg[0] == fold->body.last->body[0].last)
+        node->replacement = fold->own_slot;
 }
 
 /* Where a sort has just fixed the order in which agents lie, a fold may take them so, and need not look each one up. */

@@ -7,9 +7,10 @@
 #include "error.h"
 #include "host.h"
 
-#define BRIEF_NANOSECONDS 20000 /* less work than this is done before another thread could help */
-#define CHUNKS_PER_THREAD 16    /* enough to even out blocks and cores of unequal speed */
-#define APART_BYTES 128         /* processors fetch cache lines in pairs */
+#define BRIEF_NANOSECONDS 20000      /* less work than this is done before another thread could help */
+#define CHUNKS_PER_THREAD 64         /* enough to even out blocks and cores of unequal speed */
+#define PATIENCE_NANOSECONDS 1000000 /* waking a helper for the next kernel would take longer than many kernels */
+#define APART_BYTES 128              /* processors fetch cache lines in pairs */
 
 typedef struct {
     mc_pool *pool;
@@ -72,6 +73,7 @@ static int32_t recruit(mc_pool *pool, int32_t blocks_left) {
     int32_t helpers = 0;
     while (helpers + 1 < pool->threads && helpers + 1 < blocks_left) {
         member *next = &pool->members[helpers + 1];
+        next->worker.patience = PATIENCE_NANOSECONDS;
         if (mc_worker_post(&next->worker, help, next, &ignored) != MC_OK) break;
         helpers++;
     }

@@ -164,7 +164,7 @@ RSpec.describe "Metrics and folds over a whole population" do
             @pos += random_direction
           end
         end
-        metric(:found) { [dots.find { _1.crowd > 3 }.id, dots.max_by(&:crowd).id, dots.sum { _1.crowd * _1.id }] }
+        metric(:found) { [dots.find { _1.crowd > 3 }&.id || 0, dots.max_by(&:crowd).id, dots.sum { _1.crowd * _1.id }] }
         metric(:checked) do
           dots.count do |dot|
             raise "odd" if dot.crowd > limit && dot.id.odd?
