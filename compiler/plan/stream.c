@@ -76,7 +76,8 @@ static int usual_lanes(const survey *s, bool gpu, int64_t count) {
 }
 
 static int usual_rows(const survey *s, bool gpu, int64_t count, int lanes) {
-    int rows = gpu ? 4 : 2; /* more rows than that meet in one set of a CPU's cache */
+    /* More rows than that meet in one set of a CPU's cache, or outgrow its 16 registers. */
+    int rows = gpu ? 4 : host_has_avx512() ? 2 : 1;
     while (rows > 1 && (instructions(s, rows * (gpu ? lanes : 4)) > USUAL_INSTRUCTIONS ||
                         (gpu && count < (int64_t)rows * lanes * FEWEST_GPU_TASKS)))
         rows /= 2;

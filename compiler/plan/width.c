@@ -52,7 +52,7 @@ bool host_has_avx512(void) { return host_vector_bytes() == 64; }
 typedef struct {
     int lanes;
     double one_by_one, as_lanes;
-    bool searches;
+    bool searches, has_all_pairs;
 } survey;
 
 static bool is_side_by_side(const ir_node *record) {
@@ -79,6 +79,7 @@ static void survey_block(survey *s, const ir_block *block, double chance, double
         if (ir_is_loop(node)) {
             bool is_even = node->op == IR_NEAR || (node->op == IR_FOR && node->arg[0]->is_uniform);
             s->searches |= is_even && node->population != MC_NONE;
+            s->has_all_pairs |= is_even && node->op == IR_FOR && node->population != MC_NONE;
             survey_block(s, &node->body[0], is_even ? chance : chance / 2,
                          turns * (is_even ? EVEN_TURNS : UNEVEN_TURNS));
             continue;
@@ -100,7 +101,9 @@ static int usual_lanes(const compilation *c, const ir_kernel *kernel) {
     bool runs_once = !kernel->owner || strcmp(kernel->owner, "setup") == 0;
     bool is_long = expected_count(c, kernel->population) >= (s.searches ? FEWEST_IN_LOOPS : FEWEST_ITEMS);
     bool pays = effort_from(kernel->body.first) <= MOST_USUAL_EFFORT && s.one_by_one >= LEAST_GAIN * s.as_lanes;
-    return !runs_once && is_long && pays ? s.lanes : 1;
+    if (runs_once || !is_long || !pays) return 1;
+    /* A second register for each value keeps the divider busy, and among all pairs no lane is idle. */
+    return s.has_all_pairs && host_vector_bytes() == 32 ? 2 * s.lanes : s.lanes;
 }
 
 int choose_host_lanes(compilation *c, const ir_kernel *kernel) {
