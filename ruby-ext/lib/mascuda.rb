@@ -9,6 +9,7 @@ require_relative "mascuda/limits"
 require_relative "mascuda/reals"
 require_relative "mascuda/wording"
 require_relative "mascuda/place"
+require_relative "mascuda/atomic_file"
 
 require_relative "mascuda/sources/script"
 require_relative "mascuda/sources/scripts"
@@ -70,10 +71,11 @@ require_relative "mascuda/simulation"
 #   Walk.new(seed: 1).run(100).metrics[:spread].last
 module MasCUDA
   autoload :Cache, File.join(__dir__.to_s, "mascuda/cache")
+  autoload :Files, File.join(__dir__.to_s, "mascuda/files")
   autoload :Interpreter, File.join(__dir__.to_s, "mascuda/interpreter")
   autoload :NativeEngine, File.join(__dir__.to_s, "mascuda/native_engine")
   autoload :Tuning, File.join(__dir__.to_s, "mascuda/tuning")
-  private_constant :Cache, :Interpreter, :NativeEngine, :Tuning
+  private_constant :Cache, :Files, :Interpreter, :NativeEngine, :Tuning
 
   # Runs the block's declarations and checks them.
   def self.model(&block) = Model.new(DSL::ModelBuilder.new(Place.of_caller).build(block))

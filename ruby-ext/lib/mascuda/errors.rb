@@ -7,7 +7,22 @@ module MasCUDA
   class Error < StandardError; end
 
   # A column or a file holds something that does not fit the model.
-  class DataError < Error; end
+  class DataError < Error
+    # Where an imported file is wrong; each is nil where it does not apply. `column` is the name in the header.
+    attr_reader :file, :line, :column
+
+    def self.in_file(message, file:, line:, column:)
+      new(message).tap { |error| error.__send__(:locate, file, line, column) }
+    end
+
+    private
+
+    def locate(file, line, column)
+      @file = file
+      @line = line
+      @column = column
+    end
+  end
 
   # The GPU, its driver or the machine cannot do what was asked.
   class DeviceError < Error; end

@@ -31,7 +31,7 @@ module MasCUDA
       rescue DeviceError, SystemCallError, LoadError, NoMemoryError => e
         complain(e.message, BAD_MACHINE)
       rescue Error => e
-        complain(e.message, BAD_MODEL)
+        complain(e.message, e.is_a?(DataError) && e.cause.is_a?(SystemCallError) ? BAD_MACHINE : BAD_MODEL)
       rescue Interrupt
         INTERRUPTED
       end

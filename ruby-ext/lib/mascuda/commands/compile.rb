@@ -1,7 +1,6 @@
 # frozen_string_literal: true
 
 require_relative "model_command"
-require_relative "output_file"
 
 module MasCUDA
   module Commands
@@ -39,7 +38,7 @@ module MasCUDA
         raise UsageError, "-o #{@output} would overwrite the model" if File.identical?(@output, file.path)
 
         model, settings = load_model(file)
-        OutputFile.write(@output, model.__send__(:emit, @stage, arch: @arch, settings:))
+        AtomicFile.write(@output, model.__send__(:emit, @stage, arch: @arch, settings:))
       end
     end
   end

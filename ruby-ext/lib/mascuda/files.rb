@@ -1,0 +1,69 @@
+# frozen_string_literal: true
+
+require_relative "files/series"
+require_relative "files/slot"
+require_relative "files/sheet"
+require_relative "files/vocabulary"
+require_relative "files/request"
+
+module MasCUDA
+  # Tables in files. The end of a file's name picks its format, which is an object with one or both of:
+  #
+  #   read(request) { |sheet| ... }  Takes a Request, and yields the rows as one Sheet or batch after batch.
+  #                                  It yields at least once, and always the same columns. Import matches their
+  #                                  names, converts and checks their values, and warns of those left over.
+  #   writer(io)                     Returns an object that takes `append(columns)` once or more, and then `finish`.
+  #                                  `columns` is an Array of Series of one size, with the same names each time.
+  #                                  It may also have `close`, which is called at the end, even after a failure.
+  #
+  # A format whose `read` takes options of `import` lists their names in `options`.
+  #
+  # For writing, `members.__send__(:series, names)` gives the Series of a population's fields, of :id and of
+  # a cell's :x, :y and :z, all of one moment. Without `names`, it gives all that `export` writes.
+  module Files
+    # From the end of a name to a lambda that gives its format, whose constant is an `autoload`.
+    FORMATS = {
+    }.freeze
+
+    class << self
+      # Yields a writer, to which the block appends batches. The file appears when the block returns.
+      #
+      #   Files.write("out.csv") { |writer| writer.append([Series.new("id", :long, ids)]) }
+      def write(path)
+        format = format_of(path, :writer)
+        AtomicFile.open(path) do |io|
+          writer = format.writer(io)
+          yield writer
+          writer.finish
+        ensure
+          writer.close if writer.respond_to?(:close)
+        end
+      end
+
+      # Writes a Hash from names to Arrays of Ruby values.
+      def write_values(path, table)
+        columns = table.flat_map { |name, values| Series.spread(name.to_s, values) }
+        write(path) { |writer| writer.append(columns) }
+      end
+
+      # Raises now what `write` would raise for this path after a long run.
+      def check_output(path)
+        format_of(path, :writer)
+        AtomicFile.check(path)
+      end
+
+      # `call` is :read or :writer.
+      def format_of(path, call)
+        name = Quotation.readable(AtomicFile.name_of(path))
+        format = FORMATS.find { |ending, _| name.downcase.end_with?(ending) }&.last&.call
+        return format if format.respond_to?(call)
+
+        endings = FORMATS.select { |_, other| other.call.respond_to?(call) }.keys
+        raise DataError, "cannot #{call == :read ? "read" : "write"} #{name}: the end of a file's name gives its " \
+                         "format, and is one of #{endings.join(", ")}"
+      end
+    end
+  end
+
+  private_constant :Files
+end

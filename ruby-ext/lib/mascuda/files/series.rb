@@ -1,0 +1,81 @@
+# frozen_string_literal: true
+
+module MasCUDA
+  module Files
+    # One flat, named column of a table: Series.new("pos_x", :single, [0.5, 2.0].pack("e*")).
+    #
+    # For the types in DIRECTIVES, `data` is a packed String. A :bool is 0 or 1, an :enum is a place in `symbols`,
+    # and a :ref is an id, or -1 for nil. For :values, `data` is an Array of nil, booleans, numbers, Symbols and
+    # Strings, in any mix. For :text, which only readers give, it is an Array of binary Strings as people typed them.
+    class Series
+      DIRECTIVES = { bool: "C", byte: "C", enum: "C", int: "l<", long: "q<", ref: "q<", single: "e", double: "E" }.freeze
+      WIDTHS = DIRECTIVES.transform_values { |directive| [0].pack(directive).bytesize }.freeze
+      AXES = %w[x y z].freeze
+
+      attr_reader :name, :type, :data, :symbols
+
+      class << self
+        # Packs Ruby values if they are all of one kind.
+        def of(name, values)
+          return new(name, :long, values.pack("q<*")) if values.all?(Integer) && values.all?(Limits::LONG)
+          return new(name, :double, values.pack("E*")) if values.all?(Float)
+          return new(name, :values, values) unless (values - [true, false]).empty?
+
+          new(name, :bool, values.map { |value| value ? 1 : 0 }.pack("C*"))
+        end
+
+        # As `of`, but vectors become the columns name_x and name_y, Arrays name_0 and so on, and Hashes name_key.
+        def spread(name, values)
+          return [of(name, values)] unless values.any?(Vector) || values.any?(Array) || values.any?(Hash)
+
+          rows = values.map { |value| parts(value) }
+          rows.flat_map(&:keys).uniq.flat_map do |key|
+            spread(key.nil? ? name : "#{name}_#{key}", rows.map { |row| row[key] })
+          end
+        end
+
+        private
+
+        def parts(value)
+          case value
+          when Vector then AXES.zip(value.to_a).to_h.compact
+          when Array then value.each_index.zip(value).to_h
+          when Hash then value.transform_keys { |key| key.nil? ? "nil" : key }
+          else { nil => value }.compact
+          end
+        end
+      end
+
+      def initialize(name, type, data, symbols: [])
+        @name = name
+        @type = type
+        @data = data
+        @symbols = symbols
+      end
+
+      def packed? = DIRECTIVES.key?(type)
+
+      def size = packed? ? data.bytesize / WIDTHS.fetch(type) : data.size
+
+      # What a packed column stores.
+      def numbers = data.unpack("#{DIRECTIVES.fetch(type)}*")
+
+      # As Ruby values.
+      def to_a
+        case type
+        when :values, :text then data
+        when :bool then numbers.map { |number| number != 0 }
+        when :enum then numbers.map { |number| symbols[number] }
+        when :ref then numbers.map { |id| id unless id == Layout::NO_AGENT }
+        else numbers
+        end
+      end
+
+      # At most `count` rows.
+      def slice(first, count)
+        width = WIDTHS[type]
+        Series.new(name, type, width ? data.byteslice(first * width, count * width) : data[first, count], symbols:)
+      end
+    end
+  end
+end

@@ -1,0 +1,18 @@
+# frozen_string_literal: true
+
+module MasCUDA
+  module Files
+    # A batch of rows from a file: Sheet.new([Series.new("energy", :double, packed)]).
+    class Sheet
+      # `columns` are Series of one size and of any type, named as in the file. A column that the Request does not
+      # want may be empty. Formats of text also give the line of each row, and the Notation of their numbers.
+      attr_reader :columns, :lines, :notation
+
+      def initialize(columns, lines: nil, notation: nil)
+        @columns = columns
+        @lines = lines
+        @notation = notation
+      end
+    end
+  end
+end

@@ -1,0 +1,31 @@
+# frozen_string_literal: true
+
+module MasCUDA
+  module Files
+    # A column that a model has: one number of a field, such as "pos_x". `type` is that of a packed Series.
+    class Slot
+      attr_reader :name, :type, :symbols
+
+      # The columns of a field, in the order in which its numbers are stored.
+      def self.of(layout)
+        field = layout.field
+        names = field.array? ? Array.new(field.length) { |index| "#{field.name}_#{index}" } : [field.name.to_s]
+        axes = Series::AXES.first(layout.components)
+        names = names.product(axes).map { |parts| parts.join("_") } if axes.size > 1
+        type = Layout::INTEGERS.key?(field.element) ? field.element : layout.precision
+        names.map { |name| new(name, type, field.symbols) }
+      end
+
+      def initialize(name, type, symbols = [])
+        @name = name
+        @type = type
+        @symbols = symbols
+      end
+
+      # The bytes of one value.
+      def width = Series::WIDTHS.fetch(type)
+
+      def series(packed) = Series.new(name, type, packed, symbols:)
+    end
+  end
+end
