@@ -1,5 +1,5 @@
 #!/bin/sh
-# packages.sh check|install [test] [lint]
+# packages.sh check|install [test] [mpi] [lint]
 # Names, or installs, the system packages that are missing for building, and for the further purposes given.
 set -eu
 
@@ -39,6 +39,7 @@ missing() {
             has git || echo git
             has bundle || echo ruby-bundler
             ;;
+        mpi) { has mpirun && echo '#include <mpi.h>' | mpicc -E - >/dev/null 2>&1; } || echo openmpi-bin libopenmpi-dev ;;
         lint) for tool in clang-format-19 clang-tidy-19 shellcheck; do has $tool || echo $tool; done ;;
         esac
     done

@@ -10,6 +10,7 @@
 
 void mc_define_numbers(VALUE native);
 void mc_define_compiler(VALUE native);
+void mc_define_mpi(VALUE native);
 void mc_define_opening(VALUE native);
 void mc_define_sim(VALUE native);
 

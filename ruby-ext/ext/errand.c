@@ -28,7 +28,7 @@ static void perform(void *argument) {
 /* Being woken can take as long as ten steps on a GPU, and while that works there are cores to spare. */
 static void *wait_a_slice(void *argument) {
     errand *job = argument;
-    bool stays_awake = !job->has_waited && job->is_on_gpu;
+    bool stays_awake = !job->has_waited && job->is_on_gpu && !mc_gpu_is_shared();
     job->has_waited = true;
     job->is_over = (stays_awake ? mc_worker_attend : mc_worker_wait)(&job->handle->worker, SLICE_NANOSECONDS);
     return job;

@@ -31,13 +31,26 @@ static VALUE native_choose_gpu(MC_UNUSED VALUE self, VALUE device) {
     return gpu_to_hash(&gpu);
 }
 
+static VALUE end_sharing(MC_UNUSED VALUE nothing) {
+    mc_gpu_end_sharing();
+    return Qnil;
+}
+
+static VALUE native_sharing_gpus(MC_UNUSED VALUE self) {
+    mc_error err;
+    if (mc_gpu_begin_sharing(&err) != MC_OK) mc_raise(&err, NULL);
+    return rb_ensure(rb_yield, Qundef, end_sharing, Qnil);
+}
+
 RUBY_FUNC_EXPORTED void Init_native(void) {
     VALUE mascuda = rb_define_module("MasCUDA");
     VALUE native = rb_define_module_under(mascuda, "Native");
     rb_define_singleton_method(native, "gpus", native_gpus, 0);
     rb_define_singleton_method(native, "choose_gpu", native_choose_gpu, 1);
+    rb_define_singleton_method(native, "sharing_gpus", native_sharing_gpus, 0);
     mc_define_numbers(native);
     mc_define_compiler(native);
+    mc_define_mpi(native);
     mc_define_opening(native);
     mc_define_sim(native);
     rb_funcall(mascuda, rb_intern("private_constant"), 1, ID2SYM(rb_intern("Native")));

@@ -4,13 +4,18 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "device.h"
 #include "driver.h"
 #include "error.h"
 #include "host.h"
+#include "shelf.h"
 
 #define STAGING_BYTES ((size_t)1 << 20)
+#define SMALLEST_CHECKED_BYTES ((size_t)256 << 20) /* on a shared GPU, where asking holds up the others */
+#define SPIN_NANOSECONDS 40000                     /* enough for a small copy */
+#define LONGEST_NAP_NANOSECONDS 1000000
 #define FIRST_ARCH_THAT_OVERLAPS 90
 #define FIRST_DRIVER_THAT_SPLITS 13000 /* a module's kernels among threads, as it compiles them */
 
@@ -47,15 +52,27 @@ static bool can_enter(const cuda_device *cuda) {
     return enter(cuda, &ignored) == MC_OK;
 }
 
+/* The driver waits by spinning. Simulations that share a GPU may outnumber the cores, so they nap instead. */
+static mc_status wait_for_work(const cuda_device *cuda, mc_error *err) {
+    for (int64_t start = mc_nanoseconds(); mc_gpu_is_shared();) {
+        cu_result result = mc_driver.cuStreamQuery(cuda->stream);
+        if (result != CU_NOT_READY) return mc_driver_check(result, "cuStreamQuery", err);
+        int64_t waited = mc_nanoseconds() - start, nap = waited / 8;
+        if (nap > LONGEST_NAP_NANOSECONDS) nap = LONGEST_NAP_NANOSECONDS;
+        if (waited > SPIN_NANOSECONDS) nanosleep(&(struct timespec){.tv_nsec = nap}, NULL);
+    }
+    return MC_CUDA(err, cuStreamSynchronize, cuda->stream);
+}
+
 static void cuda_close(mc_device *device) {
     cuda_device *cuda = (cuda_device *)device;
     if (cuda->context && can_enter(cuda)) {
         if (cuda->stream) mc_driver.cuStreamSynchronize(cuda->stream);
-        if (cuda->stream) mc_driver.cuStreamDestroy(cuda->stream);
+        if (cuda->stream) mc_shelf_return(cuda->context, MC_SHELF_STREAM, 0, cuda->stream);
         if (cuda->side_stream) mc_driver.cuStreamDestroy(cuda->side_stream);
-        if (cuda->module) mc_driver.cuModuleUnload(cuda->module);
+        if (cuda->module) mc_shelf_return_module(cuda->module);
         if (cuda->clock_module) mc_driver.cuModuleUnload(cuda->clock_module);
-        if (cuda->pinned) mc_driver.cuMemFreeHost(cuda->pinned);
+        if (cuda->pinned) mc_shelf_return(cuda->context, MC_SHELF_PINNED, sizeof *cuda->pinned, cuda->pinned);
     }
     free(cuda->arguments);
     free(cuda);
@@ -73,17 +90,22 @@ static mc_status explain_refused_code(cu_result result, const char *log, mc_erro
     return MC_DEVICE_ERROR;
 }
 
-static mc_status load_code(cuda_device *cuda, mc_error *err) {
+static mc_status load_module(const char *ptx, cu_module **out, mc_error *err) {
     char log[768] = "";
     int options[] = {CU_JIT_ERROR_LOG, CU_JIT_ERROR_LOG_BYTES, CU_JIT_SPLIT_COMPILE};
     void *values[] = {log, (void *)(sizeof log - 1), (void *)(size_t)mc_core_count()};
     unsigned count = mc_driver.version >= FIRST_DRIVER_THAT_SPLITS ? 3 : 2;
     cu_module *module = NULL;
-    cu_result result = mc_driver.cuModuleLoadDataEx(&module, cuda->program->codes->bytes, count, options, values);
+    cu_result result = mc_driver.cuModuleLoadDataEx(&module, ptx, count, options, values);
     if (result != CU_SUCCESS) return explain_refused_code(result, log, err);
-    cuda->module = module;
+    *out = module;
+    return MC_OK;
+}
+
+static mc_status load_code(cuda_device *cuda, mc_error *err) {
+    MC_TRY(mc_shelf_module(cuda->context, cuda->program->codes->bytes, load_module, &cuda->module, err));
     for (int32_t i = 0; i < cuda->program->kernel_count; i++) {
-        MC_TRY(MC_CUDA(err, cuModuleGetFunction, &cuda->functions[i], module, cuda->program->kernels[i].name));
+        MC_TRY(MC_CUDA(err, cuModuleGetFunction, &cuda->functions[i], cuda->module, cuda->program->kernels[i].name));
     }
     return MC_OK;
 }
@@ -93,9 +115,12 @@ static mc_status attach(cuda_device *cuda, int32_t index, mc_error *err) {
     MC_TRY(mc_gpu_choose(index, &gpu, err));
     MC_TRY(mc_driver_context(index, &cuda->context, err));
     MC_TRY(enter(cuda, err));
-    MC_TRY(MC_CUDA(err, cuStreamCreate, &cuda->stream, CU_STREAM_NON_BLOCKING));
-    MC_TRY(MC_CUDA(err, cuStreamCreate, &cuda->side_stream, CU_STREAM_NON_BLOCKING));
-    MC_TRY(MC_CUDA(err, cuMemAllocHost, (void **)&cuda->pinned, sizeof *cuda->pinned));
+    cuda->stream = mc_shelf_take(cuda->context, MC_SHELF_STREAM, 0);
+    if (!cuda->stream) MC_TRY(MC_CUDA(err, cuStreamCreate, &cuda->stream, CU_STREAM_NON_BLOCKING));
+    /* A GPU has few queues for streams, so on a shared one this waits until it is needed. */
+    if (!mc_gpu_is_shared()) MC_TRY(MC_CUDA(err, cuStreamCreate, &cuda->side_stream, CU_STREAM_NON_BLOCKING));
+    cuda->pinned = mc_shelf_take(cuda->context, MC_SHELF_PINNED, sizeof *cuda->pinned);
+    if (!cuda->pinned) MC_TRY(MC_CUDA(err, cuMemAllocHost, (void **)&cuda->pinned, sizeof *cuda->pinned));
     cuda->pinned->one = 1;
     cuda->overlaps =
         cuda->program->awaits_previous && gpu.arch >= FIRST_ARCH_THAT_OVERLAPS && mc_driver.cuGraphAddDependencies;
@@ -114,8 +139,11 @@ static mc_status cuda_open(const mc_program *program, const mc_sim_options *opti
 }
 
 static mc_status cuda_check_room(mc_device *device, size_t bytes, mc_error *err) {
+    cuda_device *cuda = (cuda_device *)device;
     size_t free_bytes = 0, total = 0;
-    MC_TRY(enter((cuda_device *)device, err));
+    MC_TRY(enter(cuda, err));
+    if (mc_gpu_is_shared() && bytes < SMALLEST_CHECKED_BYTES) return MC_OK;
+    mc_shelf_free_memory(cuda->context);
     MC_TRY(MC_CUDA(err, cuMemGetInfo, &free_bytes, &total));
     return bytes <= free_bytes ? MC_OK : MC_OUT_OF_MEMORY(err, "GPU", bytes, free_bytes);
 }
@@ -126,17 +154,22 @@ static mc_status cuda_zero(mc_device *device, void *address, size_t bytes, mc_er
     return MC_CUDA(err, cuMemsetD8Async, (cu_address)address, 0, bytes, cuda->stream);
 }
 
-static void cuda_release(mc_device *device, void *address, MC_UNUSED size_t bytes) {
+static void cuda_release(mc_device *device, void *address, size_t bytes) {
     cuda_device *cuda = (cuda_device *)device;
     if (!can_enter(cuda)) return;
     mc_driver.cuStreamSynchronize(cuda->stream);
-    mc_driver.cuMemFree((cu_address)address);
+    mc_shelf_return(cuda->context, MC_SHELF_MEMORY, bytes, address);
 }
 
 static mc_status cuda_allocate(mc_device *device, size_t bytes, void **out, mc_error *err) {
-    MC_TRY(enter((cuda_device *)device, err));
-    cu_address address = 0;
-    cu_result result = mc_driver.cuMemAlloc(&address, bytes);
+    cuda_device *cuda = (cuda_device *)device;
+    MC_TRY(enter(cuda, err));
+    cu_address address = (cu_address)mc_shelf_take(cuda->context, MC_SHELF_MEMORY, bytes);
+    cu_result result = address ? CU_SUCCESS : mc_driver.cuMemAlloc(&address, bytes);
+    if (result == CU_OUT_OF_MEMORY && mc_gpu_is_shared()) {
+        mc_shelf_free_memory(cuda->context);
+        result = mc_driver.cuMemAlloc(&address, bytes);
+    }
     size_t free_bytes = 0, total = 0;
     if (result == CU_OUT_OF_MEMORY && mc_driver.cuMemGetInfo(&free_bytes, &total) == CU_SUCCESS) {
         return MC_OUT_OF_MEMORY(err, "GPU", bytes, free_bytes);
@@ -165,7 +198,7 @@ static mc_status cuda_upload(mc_device *device, void *address, const void *from,
         size_t piece = next_piece(done, bytes);
         memcpy(cuda->pinned->staging, (const char *)from + done, piece);
         MC_TRY(MC_CUDA(err, cuMemcpyHtoDAsync, (cu_address)address + done, cuda->pinned->staging, piece, cuda->stream));
-        MC_TRY(MC_CUDA(err, cuStreamSynchronize, cuda->stream));
+        MC_TRY(wait_for_work(cuda, err));
     }
     return MC_OK;
 }
@@ -173,10 +206,12 @@ static mc_status cuda_upload(mc_device *device, void *address, const void *from,
 static mc_status cuda_download(mc_device *device, void *to, const void *address, size_t bytes, mc_error *err) {
     cuda_device *cuda = (cuda_device *)device;
     MC_TRY(enter(cuda, err));
+    /* A copy that waited for a kernel on the GPU would hold up other streams' copies behind it. */
+    if (mc_gpu_is_shared()) MC_TRY(wait_for_work(cuda, err));
     for (size_t done = 0; done < bytes; done += STAGING_BYTES) {
         size_t piece = next_piece(done, bytes);
         MC_TRY(MC_CUDA(err, cuMemcpyDtoHAsync, cuda->pinned->staging, (cu_address)address + done, piece, cuda->stream));
-        MC_TRY(MC_CUDA(err, cuStreamSynchronize, cuda->stream));
+        MC_TRY(wait_for_work(cuda, err));
         memcpy((char *)to + done, cuda->pinned->staging, piece);
     }
     return MC_OK;
@@ -243,6 +278,8 @@ static mc_status cuda_read_clock(mc_device *device, void *address, mc_error *err
 static void cuda_abandon(mc_device *device, void *flag) {
     cuda_device *cuda = (cuda_device *)device;
     if (!can_enter(cuda)) return;
+    if (!cuda->side_stream && mc_driver.cuStreamCreate(&cuda->side_stream, CU_STREAM_NON_BLOCKING) != CU_SUCCESS)
+        return;
     mc_driver.cuMemcpyHtoDAsync((cu_address)flag, &cuda->pinned->one, sizeof cuda->pinned->one, cuda->side_stream);
     mc_driver.cuStreamSynchronize(cuda->side_stream);
 }

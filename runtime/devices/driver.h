@@ -15,6 +15,7 @@ typedef struct cu_node cu_node;
 typedef struct cu_executable cu_executable;
 
 enum { CU_SUCCESS = 0, CU_OUT_OF_MEMORY = 2, CU_NO_DEVICE = 100, CU_UNSUPPORTED_PTX_VERSION = 222 };
+enum { CU_NOT_READY = 600 };
 enum { CU_CAPABILITY_MAJOR = 75, CU_CAPABILITY_MINOR = 76 };
 enum { CU_JIT_ERROR_LOG = 5, CU_JIT_ERROR_LOG_BYTES = 6, CU_JIT_SPLIT_COMPILE = 34 };
 enum { CU_STREAM_NON_BLOCKING = 1 };
@@ -47,6 +48,7 @@ enum { CU_PORT_PROGRAMMATIC = 1, CU_DEPENDENCY_PROGRAMMATIC = 1 };
     X(cuCtxSetCurrent, "", (cu_context *context)) \
     X(cuStreamCreate, "", (cu_stream **out, unsigned flags)) \
     X(cuStreamSynchronize, "", (cu_stream *stream)) \
+    X(cuStreamQuery, "", (cu_stream *stream)) \
     X(cuStreamDestroy, "_v2", (cu_stream *stream)) \
     X(cuMemGetInfo, "_v2", (size_t *free_bytes, size_t *total_bytes)) \
     X(cuMemAlloc, "_v2", (cu_address *out, size_t bytes)) \

@@ -30,6 +30,11 @@ mc_status mc_gpu_describe(int32_t device, mc_gpu *out, mc_error *err);
 mc_status mc_gpu_choose(int32_t device, mc_gpu *out, mc_error *err);
 /* From any thread: makes the GPU's context now, which the first simulation there would otherwise wait for. */
 mc_status mc_gpu_open(int32_t device, mc_error *err);
+/* Between these two, which nest, GPUs are run for many simulations at a time: those share their code, take over the
+ * memory of closed ones, and sleep while they wait. The last end gives back all that was kept. */
+mc_status mc_gpu_begin_sharing(mc_error *err);
+void mc_gpu_end_sharing(void);
+bool mc_gpu_is_shared(void);
 
 #define MC_MAX_THREADS 1024
 

@@ -28,6 +28,38 @@ RSpec.describe "The CUDA device", :toolchain do
     end
   end
 
+  describe "while it is shared" do
+    it "hands the code, streams and memory of closed simulations to later ones, and in the end gives all back" do
+      runs = "Native.sharing_gpus { Array.new(%d) { sim = engine; sim.run(3); consistent?(sim).tap { sim.close } } }"
+      evaluate(format(runs, 1))
+      once = tally[:creations] - 2 * tally[:graphs]
+      expect(evaluate(format(runs, 20))).to eq([true] * 20)
+      expect(tally).to include(creations: once + 2 * tally[:graphs])
+    end
+
+    it "serves several threads, and simulations that outlive the sharing" do
+      expect(evaluate(<<~RUBY)).to eq([true] * 4)
+        sims = Native.sharing_gpus do
+          Array.new(4) { Thread.new { Array.new(5) { engine.tap { _1.run(9) }.close } && engine } }.map(&:value)
+        end
+        sims.map { |sim| sim.run(70); consistent?(sim).tap { sim.close } }
+      RUBY
+    end
+
+    it "frees kept memory for a simulation of another size" do
+      runs = "Native.sharing_gpus { (100_000..100_020).map { |dots| raised { engine(dots:).close } } }"
+      expect(evaluate(runs, bytes: 16 << 20)).to eq([nil] * 21)
+    end
+
+    it "gives each GPU its lanes in a sweep, and each rank on a host one GPU" do
+      expect(evaluate(<<~RUBY, gpus: 3)).to eq([[0, 1, 2, 0, 1], [1] * 5, [0] * 5])
+        plan = Struct.new(:blueprint, :blueprints, :options).new(Plan.new(:auto), [], {})
+        machines = [nil, 1, 3].map { |rank| MasCUDA.const_get(:Sweep)::Machine.new(plan, 5, rank:) }
+        machines.map { |machine| machine.open { |lanes| lanes.map { _1[:device] } } }
+      RUBY
+    end
+  end
+
   it "refuses a GPU that is not there, also for :auto" do
     expect(evaluate("%i[cuda auto].map { |backend| raised { engine(backend:, device: 2) } }", gpus: 2))
       .to all(match(/DeviceError: there is no GPU 2: this machine has 2/))

@@ -163,6 +163,12 @@ module MasCUDA
       @metrics, @stops = queries.partition(&:name).each(&:freeze)
     end
 
+    # What makes the programs of a sweep's run, which is never tuned. Nil for any other simulation.
+    attr_reader :workshop
+
+    # A copy with another seed or device.
+    def for_run(changes, workshop) = dup.assign(options.merge(changes).freeze, workshop)
+
     # In 0...2**64.
     def seed = options.fetch(:seed) % (2**64)
 
@@ -195,6 +201,14 @@ module MasCUDA
       return error if file.nil? || line.nil? || error.source_line
 
       error.quote((own_script(file, line) || Sources::Scripts.covering(file, line))&.line(line))
+    end
+
+    protected
+
+    def assign(options, workshop)
+      @options = options
+      @workshop = workshop
+      self
     end
 
     private

@@ -12,6 +12,7 @@ require_relative "commands/compile"
 require_relative "commands/doctor"
 require_relative "commands/list"
 require_relative "commands/run"
+require_relative "commands/sweep_command"
 require_relative "commands/tune"
 require_relative "commands/main"
 

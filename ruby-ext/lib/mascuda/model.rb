@@ -14,6 +14,13 @@ module MasCUDA
       Simulation.new(session, Params.new(session, @declarations.params, resolver.values, resolver.fixed))
     end
 
+    # Runs every combination of the values in `vary` with each seed, and returns a table of all their recorded rows.
+    # The block prepares each simulation. Other keywords are those of `new`, and the option `journal:`.
+    def sweep(steps:, vary: {}, seeds: [1], **settings, &block)
+      journal, rest = Sweep.split_journal(@declarations, settings)
+      Sweep.new(Sweep::Plan.new(@declarations, rest, Place.of_caller, vary:, seeds:, steps:, &block), journal:).table
+    end
+
     # The PTX for a GPU of that architecture or a later one. It needs no GPU.
     def to_ptx(arch: "sm_90", **settings) = emit(:ptx, arch:, settings:, place: Place.of_caller)
 

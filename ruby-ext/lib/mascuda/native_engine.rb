@@ -23,8 +23,8 @@ module MasCUDA
     def initialize(blueprint)
       gpu = choose_gpu(blueprint)
       @backend = gpu ? :cuda : :cpu
-      @workshop = Tuning::Workshop.new(blueprint, gpu)
-      automatic = Tuning.automatic?
+      @workshop = blueprint.workshop || Tuning::Workshop.new(blueprint, gpu)
+      automatic = !blueprint.workshop && Tuning.automatic?
       usual = Tuning::Choices.new(blueprint.expected_counts)
       code, seconds = open_tuned(blueprint, automatic) || open_with(blueprint, usual)
       set_up
@@ -66,8 +66,10 @@ module MasCUDA
       raise if blueprint.backend == :cuda || mistaken_device?(blueprint.device)
     end
 
-    # A GPU's context is made while the block compiles.
-    def meanwhile_opening(device, &) = backend == :cuda ? Native.while_opening_gpu(device, &) : yield
+    # A GPU's context is made while the block compiles. A sweep has made it already.
+    def meanwhile_opening(blueprint, &)
+      backend == :cuda && !blueprint.workshop ? Native.while_opening_gpu(blueprint.device, &) : yield
+    end
 
     # Where there are GPUs, falling back would hide a wrong number.
     def mistaken_device?(device)
@@ -87,7 +89,7 @@ module MasCUDA
     # Returns the code, and the seconds that it took to compile.
     def open_with(blueprint, choices)
       started = Tuning.now
-      program = meanwhile_opening(blueprint.device) { workshop.program(choices) }
+      program = meanwhile_opening(blueprint) { workshop.program(choices) }
       seconds = Tuning.now - started
       @sim = Native::Sim.open(program, options(blueprint))
       [Tuning::Code.new(choices, program), seconds]

@@ -15,12 +15,16 @@ module MasCUDA
 
       def describe(options)
         super
-        options.on("--seed N", "Seed of the random numbers (default: drawn)") do |word|
-          @options.update(Settings.checking { |at| Options.check({ seed: Settings.whole_number("--seed", word) }, at) })
-        end
+        describe_seed(options)
         backends = Options::WORDS.fetch(:backend)
         options.on("--backend B", "#{backends.join(", ")} (default: MASCUDA_BACKEND, else auto)") do |word|
           @options[:backend] = UsageError.check_choice("--backend", word, backends)
+        end
+      end
+
+      def describe_seed(options)
+        options.on("--seed N", "Seed of the random numbers (default: drawn)") do |word|
+          @options.update(Settings.checking { |at| Options.check({ seed: Settings.whole_number("--seed", word) }, at) })
         end
       end
 

@@ -1,0 +1,147 @@
+# frozen_string_literal: true
+
+require "digest/sha2"
+require "json"
+
+module MasCUDA
+  class Sweep
+    # What a sweep is to run, checked. A point is one combination of the varied values, and a run is a point with
+    # a seed. Both are numbered from 0: seeds change fastest, and the first varied param slowest.
+    class Plan
+      MOST_RUNS = 10_000_000
+      SAMPLED_POINTS = 16
+
+      # `options` are those of `new` that the user gave.
+      attr_reader :declarations, :vary, :seeds, :steps, :options, :block
+      # Of some points from all over the sweep, and at least one.
+      attr_reader :blueprints
+
+      def initialize(declarations, settings, place, vary:, seeds:, steps:, &block)
+        @declarations = declarations
+        @settings = settings
+        @place = place
+        @block = block
+        @options = given_options
+        @vary = check_vary(vary)
+        @seeds = list(seeds, :seeds).each { |seed| check_seed(seed) }
+        @steps = check_steps(steps)
+        place.refuse("a sweep has at most #{MOST_RUNS} runs, not #{size}", hint: "split it") if size > MOST_RUNS
+        @blueprints = sample
+      end
+
+      def points = vary.each_value.inject(1) { |product, values| product * values.size }
+
+      # The number of runs.
+      def size = points * seeds.size
+
+      def point_of(run) = run / seeds.size
+
+      def seed_of(run) = seeds.fetch(run % seeds.size)
+
+      # The varied params at a point.
+      def values_at(point)
+        later = points
+        vary.transform_values { |values| values.fetch(point / (later /= values.size) % values.size) }
+      end
+
+      def resolve(point) = Resolver.new(declarations, @settings.merge(values_at(point)), @place)
+
+      def blueprint = blueprints.fetch(0)
+
+      def metric_names = blueprint.metrics.filter_map(&:name)
+
+      # Digests of all that decides the rows, in two parts so that a message can say which differs.
+      def identity
+        @identity ||= {
+          "sweep" => digest([vary.to_a, seeds, steps, blueprint.params.map(&:value), block_text,
+                             blueprint.options.values_at(:record_every, :precision, :math)]),
+          "model" => digest([VERSION, blueprint.description, blueprints.map { _1.populations.map(&:count) }])
+        }
+      end
+
+      private
+
+      def given_options
+        names = declarations.params.map(&:name)
+        nested = @settings[:options]
+        given = @settings.except(*names).slice(*Options::NAMES).merge(nested.is_a?(Hash) ? nested : {})
+        checked = Options.check(given, @place)
+        @place.refuse("a sweep takes seeds:, not seed:", hint: "write `seeds: [1]`", at: :seed) if checked.key?(:seed)
+        declarations.options.merge(checked)
+      end
+
+      def check_vary(vary)
+        unless vary.is_a?(Hash)
+          @place.refuse("vary: takes params with their values, not #{Wording.show(vary)}",
+                        hint: "write it as in `vary: { vision: [3.0, 5.0] }`", at: :vary)
+        end
+        precision = options.fetch(:precision, :single)
+        vary.to_h do |name, values|
+          param = varied_param(Wording.symbol(name))
+          [param.name, list(values, param.name).map { |value| param.type.check(value, precision, @place) }]
+        end
+      end
+
+      def varied_param(name)
+        @place.refuse("param :#{name} is both set and varied", hint: "leave one out", at: name) if @settings.key?(name)
+        declarations.params.find { |param| param.name == name } or
+          @place.refuse("there is no param #{Wording.show(name)} to vary",
+                        hint: Wording.choices(name, declarations.params.map(&:name)), at: name)
+      end
+
+      # A single value stands for a list of one.
+      def list(values, name)
+        found = values.is_a?(Enumerable) ? values.first(MOST_RUNS + 1) : [values]
+        return found if found.size.between?(1, MOST_RUNS)
+
+        @place.refuse("#{name}: takes 1 to #{MOST_RUNS} values, not #{Wording.show(values)}", at: name)
+      rescue TypeError, RangeError
+        @place.refuse("#{name}: cannot count through #{Wording.show(values)}",
+                      hint: "list the values, or give a step, as in `(0.1..0.5).step(0.1)`", at: name)
+      end
+
+      def check_seed(seed)
+        range, noun = Options::NUMBERS.fetch(:seed)
+        return if seed.is_a?(Integer) && range.cover?(seed)
+
+        @place.refuse("a seed cannot be #{Wording.show(seed)}", hint: "give #{noun}", at: :seeds)
+      end
+
+      def check_steps(steps)
+        return steps if steps.is_a?(Integer) && steps >= 0 && Limits::STEPS.cover?(steps)
+
+        @place.refuse("steps: takes a number from 0 to 2**47, not #{Wording.show(steps)}", at: :steps)
+      end
+
+      # A point that cannot be made fails in its own rows. If none of these can, the sweep itself is at fault.
+      def sample
+        spread = Array.new(SAMPLED_POINTS) { |place| place * (points - 1) / (SAMPLED_POINTS - 1) }.uniq
+        made = spread.filter_map do |point|
+          resolve(point).blueprint
+        rescue ModelError
+          nil
+        end
+        made.empty? ? [resolve(0).blueprint] : made
+      end
+
+      def block_text
+        block&.then { |code| Sources::Excerpt.new(code).text }
+      rescue Sources::Unavailable
+        true
+      end
+
+      def digest(facts) = Digest::SHA256.hexdigest(JSON.generate(plain(facts), allow_nan: true, max_nesting: false))
+
+      # A model is the same in another file or on other lines.
+      def plain(part)
+        case part
+        when Hash then plain(part.except(:file, :line, :column, :implicit_it).to_a)
+        when Array then part.map { |item| plain(item) }
+        when String, Symbol then part.to_s.unpack1("H*")
+        when Float then [part].pack("E").unpack1("H*")
+        else part
+        end
+      end
+    end
+  end
+end

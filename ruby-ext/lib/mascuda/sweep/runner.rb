@@ -1,0 +1,79 @@
+# frozen_string_literal: true
+
+module MasCUDA
+  class Sweep
+    # Makes single runs, for any number of threads. Those of one point share its blueprint and programs.
+    class Runner
+      # With this many runs, a tiny simulation does best on one multiprocessor, which leaves the rest to the others.
+      CROWD = 8
+      CROWD_KNOBS = { "resident" => 2 }.freeze
+      POINTS_KEPT = 64
+
+      # `count` is about how many runs there will be.
+      def initialize(plan, count)
+        @plan = plan
+        @knobs = count >= CROWD ? CROWD_KNOBS : {}
+        @lock = Mutex.new
+        @points = {}
+        @compiler_locks = Hash.new { |locks, key| locks[key] = Mutex.new }
+      end
+
+      # `options` say where it runs. What goes wrong goes into the Result, except a CompileError, which would in every
+      # run, and unless this is the `last_try`, a DeviceError.
+      def call(run, options, last_try:)
+        simulation = start(run, options)
+        @plan.block&.call(simulation)
+        result(run, simulation.run(@plan.steps))
+      rescue StandardError => e
+        raise if e.is_a?(CompileError) || (e.is_a?(DeviceError) && !last_try)
+
+        failure(run, simulation, e)
+      ensure
+        simulation&.close
+      end
+
+      private
+
+      def start(run, options)
+        resolver, workshop = @lock.synchronize { prepare(@plan.point_of(run), options) }
+        session = Session.new(resolver.blueprint.for_run(options.merge(seed: @plan.seed_of(run)), workshop))
+        Simulation.new(session, Params.new(session, @plan.declarations.params, resolver.values.dup, resolver.fixed))
+      end
+
+      def prepare(point, options)
+        resolver, workshops = @points[point] ||= [@plan.resolve(point), {}]
+        @points.shift while @points.size > POINTS_KEPT
+        [resolver, workshops[options] ||= workshop(resolver.blueprint, options)]
+      end
+
+      def workshop(blueprint, options)
+        return if options.fetch(:backend) == :ruby
+
+        gpu = (Native.choose_gpu(options.fetch(:device)) if options.fetch(:backend) == :cuda)
+        Workshop.new(blueprint, gpu, @knobs, ->(key) { @lock.synchronize { @compiler_locks[key] } })
+      end
+
+      def result(run, simulation, error = nil)
+        metrics = simulation.metrics
+        Result.new(run, metrics.size, @plan.metric_names.map { |name| metrics[name] }, error)
+      end
+
+      # With the rows so far, if they can still be read.
+      def failure(run, simulation, error)
+        simulation ? result(run, simulation, summary(error)) : Result.new(run, 0, [], summary(error))
+      rescue Error
+        Result.new(run, 0, [], summary(error))
+      end
+
+      # One line, without the paths that differ from machine to machine.
+      def summary(error)
+        text = error.is_a?(SourceError) ? error.reason : Quotation.readable(error.message).lines.first.to_s.chomp
+        if error.is_a?(RuleError)
+          facts = { "in" => error.owner, "on line" => error.line, "at step" => error.step, "for id" => error.id }
+          text += " (#{facts.compact.map { |words| words.join(" ") }.join(", ")})"
+        end
+        "#{error.class.to_s.delete_prefix("MasCUDA::")}: #{text}".freeze
+      end
+    end
+  end
+end

@@ -1,0 +1,72 @@
+# frozen_string_literal: true
+
+module MasCUDA
+  class Sweep
+    # The recorded rows of every run, by column: `table[:seed]`, `table[:order]`. A run that failed has one row more,
+    # with its message under :error and no step or metrics.
+    class Table
+      def initialize(plan, results)
+        @plan = plan
+        @results = results
+        metrics = plan.metric_names
+        seed, error = %i[seed error].map { |name| unused(name, "run", metrics) }
+        params = plan.vary.keys.to_h { |name| [unused(name, "param", [seed, error, :step, *metrics]), [:param, name]] }
+        series = metrics.each_with_index.to_h { |name, index| [name, [:metric, index]] }
+        @sources = params.merge({ seed => [:seed], :step => [:step] }, series, { error => [:error] })
+      end
+
+      # A value for each row.
+      def [](name)
+        source = @sources.fetch(Wording.symbol(name)) do
+          raise DataError, "there is no column #{Wording.show(name)}; #{Wording.choices(name, keys)}"
+        end
+        @results.each_with_object([]) { |result, column| column.concat(cells(result, source[0], source[1])) }
+      end
+
+      def keys = @sources.keys
+
+      # The number of rows.
+      def size = @results.sum { |result| height(result) }
+
+      def to_h = keys.to_h { |name| [name, self[name]] }
+
+      # The varied params, seed and error of each run that failed.
+      def failures
+        sources = @sources.reject { |_, (kind, _)| %i[step metric].include?(kind) }
+        @results.select(&:error).map { |result| sources.transform_values { |kind, key| cells(result, kind, key).last } }
+      end
+
+      # Writes a file, in the format that the end of its name gives.
+      def export(path)
+        Files.write_values(path, to_h)
+        self
+      end
+
+      def inspect
+        failed = @results.count(&:error)
+        "#<MasCUDA::Sweep::Table #{Wording.list(keys, 12, &:to_s)}; runs: #{@results.size}" \
+          "#{", failed: #{failed}" if failed > 0}>"
+      end
+      alias to_s inspect
+
+      private
+
+      def unused(name, prefix, taken) = taken.include?(name) ? unused(:"#{prefix}_#{name}", prefix, taken) : name
+
+      def height(result) = result.rows + (result.error ? 1 : 0)
+
+      def cells(result, kind, key)
+        case kind
+        when :param then Array.new(height(result), @plan.values_at(@plan.point_of(result.run)).fetch(key))
+        when :seed then Array.new(height(result), @plan.seed_of(result.run))
+        when :error then [*Array.new(result.rows), *result.error]
+        else
+          recorded = kind == :step ? steps(result.rows) : result.series.fetch(key, [])
+          result.error ? [*recorded, nil] : recorded
+        end
+      end
+
+      def steps(rows) = (@plan.blueprint.record_every || 1).then { |every| Array.new(rows) { |row| row * every } }
+    end
+  end
+end
