@@ -12,6 +12,8 @@ has() { command -v "$1" >/dev/null 2>&1; }
 
 has_c_library() { echo '#include <stdio.h>' | ${CC:-cc} -E - >/dev/null 2>&1; }
 
+has_open_mpi() { has mpirun && mpicc -E -include mpi.h /dev/null >/dev/null 2>&1; }
+
 has_ruby_headers() { "$ruby" -e 'exit File.exist?("#{RbConfig::CONFIG["rubyhdrdir"]}/ruby.h")' 2>/dev/null; }
 
 # The LLVM to install: the one asked for, else the oldest supported one that apt offers.
@@ -39,7 +41,7 @@ missing() {
             has git || echo git
             has bundle || echo ruby-bundler
             ;;
-        mpi) { has mpirun && echo '#include <mpi.h>' | mpicc -E - >/dev/null 2>&1; } || echo openmpi-bin libopenmpi-dev ;;
+        mpi) has_open_mpi || echo openmpi-bin libopenmpi-dev ;;
         lint) for tool in clang-format-19 clang-tidy-19 shellcheck; do has $tool || echo $tool; done ;;
         esac
     done
