@@ -60,6 +60,24 @@ RSpec.describe "A sweep", :unsanitized do
     end
   end
 
+  on_backends(COMPILED_BACKENDS) do
+    it "abandons endless steps at a second Ctrl-C" do
+      endless = MasCUDA.model do
+        agents :ants, count: 1 do
+          field x: :int
+          rule(:spin) { 1_000_000.times { |i| 1_000_000.times { |j| @x = (@x * 3 + i + j) % 1009 } } }
+        end
+      end
+      sweeping = Thread.current
+      started = Queue.new
+      user = Thread.new { started.pop && 2.times { sleep(0.3) && sweeping.raise(Interrupt) } }
+      expect { endless.sweep(seeds: 1..40, steps: 1, backend:) { started << _1 } }.to raise_error(Interrupt)
+      user.join
+      expect(Array.new(started.size) { started.pop.inspect }).to all(include("closed"))
+      expect(walk.sweep(steps: 1, backend:).size).to eq(2)
+    end
+  end
+
   it "keeps its order when early runs end late" do
     slow = walk.sweep(seeds: 1..6, steps: 2, backend: :cpu) { |sim| sleep(0.05) if sim.seed == 1 }
     expect(rows_of(slow)).to eq(rows_of(walk.sweep(seeds: 1..6, steps: 2, backend: :cpu, threads: 1024)))

@@ -31,7 +31,12 @@ module MasCUDA
 
       def start = size.times { |lane| @threads << Thread.new { work(lane) } }
 
-      def stop = @threads.each(&:kill).each(&:join)
+      # A second Ctrl-C is passed on, to abandon the steps that are being waited for.
+      def stop
+        @threads.each(&:kill).each(&:join)
+      ensure
+        @threads.select(&:alive?).each { |thread| thread.raise(Interrupt) }.each(&:join)
+      end
 
       # Whether `take` would return at once.
       def ready? = !@finished.empty?
