@@ -11,6 +11,7 @@ typedef struct {
     mc_roster roster; /* afterwards */
     mc_buffers buffers;
     const void *const *columns; /* an insert's, for the agents beyond the old count */
+    const char *ids;            /* their ids, or NULL for the next ones */
     mc_ends ends;               /* of a network's links, old and new */
     int32_t *renumbered;        /* a delete's: for each stored ref, what it becomes; 0 for the deleted */
 } resizing;
@@ -110,6 +111,23 @@ static mc_status refuse_fixed(const mc_population *population, mc_error *err) {
     return population->kind == MC_ENVIRONMENT ? MC_FAIL(err, MC_DATA_ERROR, "there is always one environment") : MC_OK;
 }
 
+static int64_t given_id(const resizing *change, int32_t index) {
+    int64_t id = 0;
+    memcpy(&id, change->ids + (size_t)index * sizeof id, sizeof id);
+    return id;
+}
+
+/* Moves `next_id` past the new agents. */
+static mc_status claim_ids(const resizing *change, const char *name, int32_t added, int64_t *next_id, mc_error *err) {
+    for (int32_t i = 0; i < added; i++) {
+        int64_t id = change->ids ? given_id(change, i) : *next_id;
+        if (id < *next_id) return MC_FAIL(err, MC_DATA_ERROR, "%s has already used the id %" PRId64, name, id);
+        if (id >= MC_MAX_ID) return MC_FAIL(err, MC_DATA_ERROR, "%s has used up its ids", name);
+        *next_id = id + 1;
+    }
+    return MC_OK;
+}
+
 static mc_status enrol(mc_sim *sim, resizing *change, int32_t added, mc_error *err) {
     const mc_population *population = &sim->program->populations[change->population];
     int32_t old_count = mc_sim_count(sim, change->population);
@@ -122,21 +140,22 @@ static mc_status enrol(mc_sim *sim, resizing *change, int32_t added, mc_error *e
         change->roster.census = mc_take_census(population, old_count + added, 0, true);
         return mc_admit_links(sim, change->population, added, change->columns, &change->ends, err);
     }
-    if (added > MC_MAX_ID - next_id) return MC_FAIL(err, MC_DATA_ERROR, "%s has used up its ids", population->name);
+    MC_TRY(claim_ids(change, population->name, added, &next_id, err));
 
-    bool gapless = next_id == old_count;
-    change->roster.census = mc_take_census(population, old_count + added, next_id + added, gapless);
+    bool gapless = next_id == old_count + added;
+    change->roster.census = mc_take_census(population, old_count + added, next_id, gapless);
     if (gapless) return MC_OK;
     int64_t *ids = change->roster.ids = mc_host_allocate((size_t)old_count + (size_t)added, sizeof *ids, err);
     if (!ids) return MC_DEVICE_ERROR;
-    for (int32_t i = 0; i < added; i++) ids[old_count + i] = next_id + i;
+    for (int32_t i = 0; i < added; i++) ids[old_count + i] = change->ids ? given_id(change, i) : next_id - added + i;
     return mc_sim_ids(sim, change->population, ids, err);
 }
 
-mc_status mc_sim_insert(mc_sim *sim, int32_t population, int32_t count, const void *const *columns, mc_error *err) {
+mc_status mc_sim_insert(mc_sim *sim, int32_t population, int32_t count, const void *const *columns, const void *ids,
+                        mc_error *err) {
     MC_TRY(refuse_fixed(&sim->program->populations[population], err));
     if (count == 0) return MC_OK;
-    resizing change = {.population = population, .columns = columns};
+    resizing change = {.population = population, .columns = columns, .ids = ids};
     mc_status status = enrol(sim, &change, count, err);
     if (status == MC_OK) status = rebuild(sim, &change, err);
     if (status == MC_OK) status = mc_spoil_unless_ok(sim, commit(sim, &change, err), err);

@@ -9,6 +9,7 @@
 #include "mascuda_compiler.h"
 
 void mc_define_numbers(VALUE native);
+void mc_define_packed(VALUE native);
 void mc_define_compiler(VALUE native);
 void mc_define_mpi(VALUE native);
 void mc_define_opening(VALUE native);

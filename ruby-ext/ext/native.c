@@ -49,6 +49,7 @@ RUBY_FUNC_EXPORTED void Init_native(void) {
     rb_define_singleton_method(native, "choose_gpu", native_choose_gpu, 1);
     rb_define_singleton_method(native, "sharing_gpus", native_sharing_gpus, 0);
     mc_define_numbers(native);
+    mc_define_packed(native);
     mc_define_compiler(native);
     mc_define_mpi(native);
     mc_define_opening(native);

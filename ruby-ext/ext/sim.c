@@ -336,7 +336,11 @@ static mc_status try_insert(mc_handle *handle, request *call, mc_error *err) {
         VALUE packed = rb_ary_entry(list, f);
         if (!NIL_P(packed)) columns[f] = column_from(packed, handle->program, p, f, count);
     }
-    return mc_sim_insert(handle->sim, p, count, columns, err);
+    VALUE ids = call->arguments[3];
+    if (!NIL_P(ids) && (!RB_TYPE_P(ids, T_STRING) || RSTRING_LEN(ids) != count * (long)sizeof(int64_t))) {
+        rb_raise(rb_eArgError, "expected %d packed ids", count);
+    }
+    return mc_sim_insert(handle->sim, p, count, columns, NIL_P(ids) ? NULL : RSTRING_PTR(ids), err);
 }
 
 static mc_status try_delete(mc_handle *handle, request *call, mc_error *err) {
@@ -357,8 +361,9 @@ static VALUE sim_set_param(VALUE self, VALUE param, VALUE value) {
     return with_scratch(set_param_body, self, (VALUE[]){param, value});
 }
 
-static VALUE sim_insert(VALUE self, VALUE population, VALUE count, VALUE columns) {
-    return with_scratch(insert_body, self, (VALUE[]){population, count, columns});
+static VALUE sim_insert(int argc, VALUE *argv, VALUE self) {
+    rb_check_arity(argc, 3, 4);
+    return with_scratch(insert_body, self, (VALUE[]){argv[0], argv[1], argv[2], argc > 3 ? argv[3] : Qnil});
 }
 
 static VALUE sim_delete(VALUE self, VALUE population, VALUE ids) {
@@ -384,7 +389,7 @@ void mc_define_sim(VALUE native) {
     rb_define_method(sim, "ids", sim_ids, 1);
     rb_define_method(sim, "read", sim_read, 2);
     rb_define_method(sim, "write", sim_write, 3);
-    rb_define_method(sim, "insert", sim_insert, 3);
+    rb_define_method(sim, "insert", sim_insert, -1);
     rb_define_method(sim, "delete", sim_delete, 2);
     mc_define_code(sim);
 }

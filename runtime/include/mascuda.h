@@ -104,10 +104,12 @@ mc_status mc_sim_read(mc_sim *sim, int32_t population, int32_t field, void *out,
 /* Refuses what kernels could not trust: an unknown id or symbol, a position outside its space, a nil
  * `cell`, and any write to the ends of links. */
 mc_status mc_sim_write(mc_sim *sim, int32_t population, int32_t field, const void *column, mc_error *err);
-/* Appends agents with the next ids. `columns` has one entry a field; NULL means zeros. Grids and the
+/* Appends agents. `ids` is a column of int64_t that ascend from at least the next id, or NULL for the next ones;
+ * those that it skips are never given out. `columns` has one entry a field; NULL means zeros. Grids and the
  * environment refuse this and the next. A network takes the ends of an undirected link in either order, and
  * refuses a link from an agent to itself and a pair that it would have twice. */
-mc_status mc_sim_insert(mc_sim *sim, int32_t population, int32_t count, const void *const *columns, mc_error *err);
+mc_status mc_sim_insert(mc_sim *sim, int32_t population, int32_t count, const void *const *columns, const void *ids,
+                        mc_error *err);
 /* Refs to these agents become nil, and their links go. An unknown id is an error; one given twice is not. */
 mc_status mc_sim_delete(mc_sim *sim, int32_t population, const int64_t *ids, int64_t count, mc_error *err);
 

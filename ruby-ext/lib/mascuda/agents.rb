@@ -22,6 +22,12 @@ module MasCUDA
       end
     end
 
+    # Appends the agents of a file as `insert` would, and returns their ids. These are the file's, if all are unused.
+    def import(path, **options)
+      Files::AgentImport.new(@session, @population, @layouts) { |engine, ids| new_column(engine, 0, nil, ids) }
+                        .call(path, options)
+    end
+
     # Removes the agents with these ids, or with this id. Refs to them become nil, and their links go.
     def delete(ids)
       given = ids.is_a?(Integer) ? [ids] : list(ids, "delete")

@@ -5,6 +5,22 @@ require_relative "files/slot"
 require_relative "files/sheet"
 require_relative "files/vocabulary"
 require_relative "files/request"
+require_relative "files/schema"
+require_relative "files/cells"
+require_relative "files/text_file"
+require_relative "files/rows"
+require_relative "files/header"
+require_relative "files/notation"
+require_relative "files/delimited_reader"
+require_relative "files/delimited"
+require_relative "files/json_lines"
+require_relative "files/gzipped"
+require_relative "files/converter"
+require_relative "files/reading"
+require_relative "files/import"
+require_relative "files/agent_import"
+require_relative "files/link_import"
+require_relative "files/grid_import"
 
 module MasCUDA
   # Tables in files. The end of a file's name picks its format, which is an object with one or both of:
@@ -21,8 +37,15 @@ module MasCUDA
   # For writing, `members.__send__(:series, names)` gives the Series of a population's fields, of :id and of
   # a cell's :x, :y and :z, all of one moment. Without `names`, it gives all that `export` writes.
   module Files
-    # From the end of a name to a lambda that gives its format, whose constant is an `autoload`.
+    # From the end of a name to a lambda that gives its format, so that a format can be an `autoload`.
     FORMATS = {
+      ".csv" => -> { Delimited.new(",") },
+      ".tsv" => -> { Delimited.new("\t") },
+      ".jsonl" => -> { JsonLines },
+      ".ndjson" => -> { JsonLines },
+      ".csv.gz" => -> { Gzipped.new(Delimited.new(",")) },
+      ".tsv.gz" => -> { Gzipped.new(Delimited.new("\t")) },
+      ".jsonl.gz" => -> { Gzipped.new(JsonLines) },
     }.freeze
 
     class << self
@@ -43,6 +66,7 @@ module MasCUDA
       # Writes a Hash from names to Arrays of Ruby values.
       def write_values(path, table)
         columns = table.flat_map { |name, values| Series.spread(name.to_s, values) }
+        check_names(columns.map(&:name))
         write(path) { |writer| writer.append(columns) }
       end
 
@@ -50,6 +74,12 @@ module MasCUDA
       def check_output(path)
         format_of(path, :writer)
         AtomicFile.check(path)
+      end
+
+      # The vector `pos` and a number `pos_x` cannot share a table.
+      def check_names(names)
+        twice, = names.tally.find { |_, count| count > 1 }
+        raise DataError, "two columns would be called #{twice}; rename the field or metric of that name" if twice
       end
 
       # `call` is :read or :writer.

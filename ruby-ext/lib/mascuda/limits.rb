@@ -15,6 +15,7 @@ module MasCUDA
     PARAM_RANK = 4
     PARAM_ELEMENTS = 2**24
     AGENTS = 0..(2**31 - 1)
+    IDS = 0..(2**47 - 1) # below MC_MAX_ID in runtime/kernels/state.h
     CELLS = 1..(2**31 - 1)
     PASSES = 1..1_000_000 # of `rounds:` and `until_stable:`
     STEPS = 0..(2**47) # MC_MAX_STEP in runtime/kernels/state.h

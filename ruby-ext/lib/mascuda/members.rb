@@ -44,12 +44,35 @@ module MasCUDA
       end
     end
 
+    # Writes a row for each member, in the format that the end of the name gives. `fields` picks the columns.
+    def export(path, fields: nil)
+      columns = series(fields)
+      Files.write(path) { |writer| writer.append(columns) }
+      self
+    end
+
+    # Reads a file, and changes nothing if any of it is wrong.
+    def import(path, **options)
+      importer.new(@session, @population, @layouts).call(path, options)
+      self
+    end
+
     def inspect = "#<#{self.class} #{name}, fields: [#{Wording.list(fields, 12, &:to_s)}]>"
     alias to_s inspect
 
     private
 
     def noun = "agent"
+
+    def importer = Files::GridImport
+
+    # Flat columns, all of one moment.
+    def series(names = nil)
+      chosen = names && Array(names).map { |field| Wording.symbol(field) }.uniq
+      raise DataError, "fields: needs at least one name" if chosen&.empty?
+
+      @session.use { |engine| Files::Schema.new(@population, @layouts).read(engine, chosen) }
+    end
 
     # The names of what can be read.
     def readable = [:id, *fields]

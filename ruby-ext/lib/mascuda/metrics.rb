@@ -19,6 +19,12 @@ module MasCUDA
 
     def to_h = @session.use { |engine| keys.to_h { |name| [name, series(engine, name)] } }
 
+    # Writes the rows, in the format that the end of the name gives.
+    def export(path)
+      Files.write_values(path, to_h)
+      self
+    end
+
     # Computes a metric, without recording it.
     def now(name)
       return @session.steps if Wording.symbol(name) == :step

@@ -50,6 +50,8 @@ module MasCUDA
 
     def noun = "link"
 
+    def importer = Files::LinkImport
+
     def readable = fields
 
     def optional?(index) = index >= ENDS.size

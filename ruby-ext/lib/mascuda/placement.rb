@@ -25,8 +25,7 @@ module MasCUDA
       end
     end
 
-    private
-
+    # Wraps or clamps one coordinate, which is already rounded to the precision.
     def along(axis, value)
       highest = @highest.fetch(axis)
       return value if value.positive? && value <= highest

@@ -25,6 +25,8 @@ module MasCUDA
       # The bytes of one value.
       def width = Series::WIDTHS.fetch(type)
 
+      def pack(numbers) = numbers.pack("#{Series::DIRECTIVES.fetch(type)}*")
+
       def series(packed) = Series.new(name, type, packed, symbols:)
     end
   end

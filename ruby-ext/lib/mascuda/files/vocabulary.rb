@@ -5,7 +5,7 @@ module MasCUDA
     # Finds names as people type them: Vocabulary.new("pos_x" => 1)["Pos X"] # => 1
     # A spelling that could mean two of them means neither.
     class Vocabulary
-      SPACING = /[[:space:]_.:\-\u200B\uFEFF]+/
+      SPACING = /(?<=[[:alnum:]])[[:space:]_.\-]+(?=[[:alnum:]])/
 
       # Bytes that are not UTF-8 are most likely from Windows.
       def self.decode(bytes)
@@ -33,7 +33,8 @@ module MasCUDA
       # From the strictest to the loosest.
       def spellings(word)
         exact = Vocabulary.decode(word)
-        words = exact.unicode_normalize(:nfkc).downcase(:fold).split(SPACING).reject(&:empty?)
+        plain = exact.ascii_only? ? exact : exact.unicode_normalize(:nfkc).delete("\u200B\uFEFF")
+        words = plain.strip.downcase(:fold).split(SPACING)
         [exact, exact.strip, words.join("_"), words.join]
       end
     end

@@ -17,9 +17,9 @@ module MasCUDA
         @world.with_table(@species, @table.with_column(field, column)).tap { |changed| check(changed, field, column) }
       end
 
-      def insert(count, columns)
+      def insert(count, columns, ids = nil)
         rows = Array.new(count) { |place| columns.map { |column| column[place] } }
-        changed = @world.with_table(@species, @table.append(rows))
+        changed = @world.with_table(@species, @table.append(rows, ids))
         columns.each_with_index { |column, field| check(changed, field, column) }
         @species.network? ? @world.with_table(@species, with_links(@species.network, rows)) : changed
       end

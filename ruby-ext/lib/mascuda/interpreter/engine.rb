@@ -60,12 +60,12 @@ module MasCUDA
         replace(Edit.new(world, species(population)).write(field, column))
       end
 
-      def insert(population, count, columns)
+      def insert(population, count, columns, ids = nil)
         additions = species(population).storages.each_with_index.map do |storage, field|
           packed = columns[field]
           packed ? unpack(population, field, packed, count) : Array.new(count, storage.zero)
         end
-        replace(Edit.new(world, species(population)).insert(count, additions))
+        replace(Edit.new(world, species(population)).insert(count, additions, ids&.unpack("q<*")))
       end
 
       def delete(population, ids)

@@ -42,8 +42,10 @@ module MasCUDA
       def with_columns(replacements) = Table.new(ids, next_id, replacements)
       def with_column(index, column) = with_columns(columns.dup.tap { |copy| copy[index] = column })
 
-      def append(added)
-        Table.of_rows(ids + Array.new(added.size) { next_id + _1 }, next_id + added.size, rows + added, columns.size)
+      # `given` are ids that ascend from at least the next one.
+      def append(added, given = nil)
+        fresh = given || Array.new(added.size) { next_id + _1 }
+        Table.of_rows(ids + fresh, fresh.last&.succ || next_id, rows + added, columns.size)
       end
 
       def without(ranks)

@@ -1,0 +1,89 @@
+/* Native::Packed: loops over packed columns that would cost Ruby an object or a call for each value. */
+#include <string.h>
+
+#include "binding.h"
+
+static size_t width_from(VALUE width) {
+    long bytes = NUM2LONG(width);
+    if (bytes != 1 && bytes != 4 && bytes != 8) rb_raise(rb_eArgError, "a value has 1, 4 or 8 bytes, not %ld", bytes);
+    return (size_t)bytes;
+}
+
+static size_t count_of(VALUE packed, size_t bytes) {
+    Check_Type(packed, T_STRING);
+    return (size_t)RSTRING_LEN(packed) / bytes;
+}
+
+/* Constant sizes let the compiler inline each copy. */
+static void copy_value(void *to, const void *from, size_t bytes) {
+    if (bytes == 4) memcpy(to, from, 4);
+    else if (bytes == 8) memcpy(to, from, 8);
+    else memcpy(to, from, 1);
+}
+
+/* weave(["ab", "12"], 1) is "a1b2". */
+static VALUE packed_weave(MC_UNUSED VALUE self, VALUE strands, VALUE width) {
+    size_t bytes = width_from(width);
+    Check_Type(strands, T_ARRAY);
+    size_t ways = (size_t)RARRAY_LEN(strands), count = count_of(rb_ary_entry(strands, 0), bytes);
+    VALUE woven = rb_str_new(NULL, (long)(ways * count * bytes));
+    for (size_t way = 0; way < ways; way++) {
+        VALUE strand = rb_ary_entry(strands, (long)way);
+        if (count_of(strand, bytes) != count) rb_raise(rb_eArgError, "the columns differ in size");
+        const char *from = RSTRING_PTR(strand);
+        char *to = RSTRING_PTR(woven);
+        for (size_t i = 0; i < count; i++) copy_value(to + (i * ways + way) * bytes, from + i * bytes, bytes);
+    }
+    return woven;
+}
+
+/* unweave("a1b2", 1, 2) is ["ab", "12"]. */
+static VALUE packed_unweave(MC_UNUSED VALUE self, VALUE woven, VALUE width, VALUE parts) {
+    size_t bytes = width_from(width);
+    int ways = NUM2INT(parts);
+    if (ways < 1) rb_raise(rb_eArgError, "cannot make %d columns", ways);
+    size_t count = count_of(woven, bytes * (size_t)ways);
+    VALUE strands = rb_ary_new();
+    for (size_t way = 0; way < (size_t)ways; way++) {
+        VALUE strand = rb_str_new(NULL, (long)(count * bytes));
+        const char *from = RSTRING_PTR(woven);
+        char *to = RSTRING_PTR(strand);
+        for (size_t i = 0; i < count; i++) copy_value(to + i * bytes, from + (i * (size_t)ways + way) * bytes, bytes);
+        rb_ary_push(strands, strand);
+    }
+    RB_GC_GUARD(woven);
+    return strands;
+}
+
+/* The largest value, read as unsigned; 0 if there is none. */
+static VALUE packed_highest(MC_UNUSED VALUE self, VALUE packed, VALUE width) {
+    size_t bytes = width_from(width), count = count_of(packed, bytes);
+    const char *values = RSTRING_PTR(packed);
+    uint64_t highest = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t value = 0;
+        copy_value(&value, values + i * bytes, bytes);
+        if (value > highest) highest = value;
+    }
+    return ULL2NUM(highest);
+}
+
+/* Whether each 64-bit integer is above the one before. */
+static VALUE packed_ascending(MC_UNUSED VALUE self, VALUE packed) {
+    size_t count = count_of(packed, sizeof(int64_t));
+    const char *values = RSTRING_PTR(packed);
+    for (size_t i = 1; i < count; i++) {
+        int64_t pair[2];
+        memcpy(pair, values + (i - 1) * sizeof *pair, sizeof pair);
+        if (pair[0] >= pair[1]) return Qfalse;
+    }
+    return Qtrue;
+}
+
+void mc_define_packed(VALUE native) {
+    VALUE packed = rb_define_module_under(native, "Packed");
+    rb_define_singleton_method(packed, "weave", packed_weave, 2);
+    rb_define_singleton_method(packed, "unweave", packed_unweave, 3);
+    rb_define_singleton_method(packed, "highest", packed_highest, 2);
+    rb_define_singleton_method(packed, "ascending?", packed_ascending, 1);
+}

@@ -1,0 +1,187 @@
+# frozen_string_literal: true
+
+module MasCUDA
+  module Files
+    # Makes the packed values of one Slot from a Series of any type. Whole columns take quick ways; what is left
+    # goes value by value.
+    class Converter
+      RANGES = { **Packer::RANGES, ref: 0..Limits::LONG.end }.freeze
+      TRUTHS = { "true" => 1, "t" => 1, "yes" => 1, "y" => 1, "false" => 0, "f" => 0, "no" => 0, "n" => 0 }.freeze
+      NOTHING = /\A(?:|na|n\/a|\#n\/a|<na>|nan|nil|null|none)\z/i
+      SPECIALS = { /\A[-+]?nan\z/i => Float::NAN, /\A\+?(?:inf(?:inity)?|∞)\z/i => Float::INFINITY,
+                   /\A-(?:inf(?:inity)?|∞)\z/i => -Float::INFINITY }.freeze
+      LARGEST_SINGLE = (2.0 - 2.0**-23) * 2.0**127
+      # From here on, a number rounds to infinity in single precision.
+      BEYOND_SINGLE = (2.0 - 2.0**-24) * 2.0**127
+
+      def initialize(slot)
+        @slot = slot
+        @type = slot.type
+        @real = %i[single double].include?(@type)
+        @range = RANGES[@type]
+        @choices = @type == :bool ? 2 : slot.symbols.size
+      end
+
+      # Yields the place of the first value that does not fit, and what is wrong with it.
+      def pack(series, notation, lines)
+        return series.data if stored_alike?(series)
+
+        @notation = notation
+        values = series.packed? && series.type != :enum ? series.numbers : series.to_a
+        numbers = series.type == :text ? from_text(series, lines) : from_values(values, series.packed?)
+        wrong = numbers.index(nil) unless numbers.all?
+        yield wrong, complaint(values[wrong]) if wrong
+        @slot.pack(numbers)
+      end
+
+      private
+
+      def stored_alike?(series)
+        return series.type == @type || (series.type == :long && @type == :ref) if @real || @range
+
+        series.type == @type && series.symbols == @slot.symbols && Native::Packed.highest(series.data, 1) < @choices
+      end
+
+      def from_text(series, lines)
+        cells = series.data
+        return each_once(cells) { |cell| parse(cell) } unless @real || @range
+
+        joined = cells.join("\n")
+        @notation.observe(series, joined, lines)
+        (@real ? simple_reals(cells, joined) : simple_integers(cells, joined)) || each_once(cells) { |cell| parse(cell) }
+      end
+
+      def each_once(values)
+        known = {}
+        values.map { |value| known[value] ||= yield value }
+      end
+
+      def simple_reals(cells, joined)
+        numbers = @notation.simple(cells, joined)&.map { |cell| Float(cell) }
+        numbers if numbers && within?(numbers)
+      rescue ArgumentError
+        nil
+      end
+
+      def simple_integers(cells, joined)
+        return unless joined.count("^0-9\n-").zero? && joined.bytesize <= 21 * cells.size
+
+        nothing = Layout::NO_AGENT if @type == :ref
+        numbers = cells.map { |cell| Integer(cell, 10) unless cell.empty? }
+        return unless within?(numbers.compact)
+
+        numbers.all? ? numbers : numbers.map { |number| number || nothing }
+      rescue ArgumentError
+        nil
+      end
+
+      def within?(numbers)
+        return true if numbers.empty?
+        return @range.cover?(numbers.min) && @range.cover?(numbers.max) if @range
+
+        largest = @type == :single ? LARGEST_SINGLE : Float::MAX
+        numbers.sum(0.0).finite? && numbers.min >= -largest && numbers.max <= largest
+      end
+
+      # In a packed column, -1 stands for nil and a number for a symbol.
+      def from_values(values, packed)
+        return values if (@real || @range) && values.all?(@real ? Numeric : Integer) && within?(values)
+
+        values.map do |value|
+          next value.to_i if packed && value.is_a?(Numeric) && code?(value)
+
+          convert(value)
+        end
+      end
+
+      def code?(number) = @type == :ref ? number == Layout::NO_AGENT : @type == :enum && whole(number)&.between?(0, @choices - 1)
+
+      def convert(value)
+        case value
+        when String, Symbol then @type == :enum ? (@symbols ||= {})[value] ||= parse(value.to_s) : parse(value.to_s)
+        when true, false then from_number(value ? 1 : 0) unless @type == :ref
+        when Numeric then @type == :enum ? parse(value.to_s) : from_number(value)
+        when nil then Layout::NO_AGENT if @type == :ref
+        end
+      end
+
+      def from_number(number)
+        return real(number) if @real
+        return Layout::NO_AGENT if @type == :ref && number.is_a?(Float) && number.nan?
+
+        found = whole(number)
+        found if found && (@type == :bool ? found.between?(0, 1) : @range&.cover?(found))
+      end
+
+      def whole(number) = (number.to_i if number.finite? && number == number.to_i)
+
+      # Ruby packs all above the largest single as infinity, even what should round down to it.
+      def real(number)
+        return number unless number.finite?
+        return (number if number.abs <= Float::MAX) if @type == :double
+
+        number.to_f.clamp(-LARGEST_SINGLE, LARGEST_SINGLE) if number.abs < BEYOND_SINGLE
+      end
+
+      def parse(cell)
+        return vocabulary[cell] if @type == :enum
+
+        text = tidy(cell)
+        return Layout::NO_AGENT if @type == :ref && NOTHING.match?(text)
+
+        parts = @notation.parts(text)
+        return parse_word(text) unless parts
+
+        @real ? parse_real(*parts) : parse_whole(*parts)
+      end
+
+      def tidy(cell)
+        return cell.strip if cell.ascii_only?
+
+        Vocabulary.decode(cell).tr("\u2212\u2019\u00A0\u202F\u2009", "\\-'   ").strip
+      end
+
+      def parse_word(text)
+        return TRUTHS[text.downcase] if @type == :bool
+
+        SPECIALS.find { |pattern, _| pattern.match?(text) }&.last if @real
+      end
+
+      def parse_real(sign, whole, part, power)
+        number = "#{sign}0#{whole}.#{part}0e#{power.clamp(-9999, 9999)}".to_f
+        real(number) if number.finite?
+      end
+
+      # A spreadsheet shows 123456789012 as 1.23457E+11, and saves it so. Those digits are lost.
+      def parse_whole(sign, whole, part, power)
+        return if power.abs > Notation::LONGEST || (part.size > 3 && power > part.size)
+
+        from_number("#{sign}#{whole}#{part}".to_i * 10r**(power - part.size))
+      end
+
+      # Both as the model spells them and as Cells.guard writes them.
+      def vocabulary
+        @vocabulary ||= begin
+          codes = @slot.symbols.map(&:to_s).each_with_index.to_h
+          Vocabulary.new(codes.merge(codes.transform_keys { |word| Cells.guard(word) }))
+        end
+      end
+
+      def complaint(value)
+        value = Vocabulary.decode(value) if value.is_a?(String)
+        return "#{Wording.show(value)} is not #{wanted}" unless value.nil? || (value.is_a?(String) && value.strip.empty?)
+
+        "the value is missing; give #{wanted}#{", or NaN" if @real}"
+      end
+
+      def wanted
+        case @type
+        when :bool then "true, false, 1 or 0"
+        when :enum then "one of #{Wording.list(@slot.symbols, 12, &:to_s)}"
+        when :ref then "an id or empty"
+        else @real ? "a number within #{@type} precision" : "a whole number in #{@range}, with all its digits"
+        end
+      end
+    end
+  end
+end

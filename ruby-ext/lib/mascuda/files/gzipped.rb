@@ -1,0 +1,43 @@
+# frozen_string_literal: true
+
+require "zlib"
+
+module MasCUDA
+  module Files
+    # A format of text, compressed. TextFile unpacks by itself, so only writing differs.
+    class Gzipped
+      def initialize(format)
+        @format = format
+      end
+
+      def options = @format.respond_to?(:options) ? @format.options : []
+
+      def read(request, &) = @format.read(request, &)
+
+      def writer(io) = Writer.new(@format, io)
+
+      # Leaves out the time, so that equal tables make equal files.
+      class Writer
+        def initialize(format, io)
+          @stream = Zlib::GzipWriter.new(io)
+          @stream.mtime = 0
+          @writer = format.writer(@stream)
+        end
+
+        def append(columns) = @writer.append(columns)
+
+        def finish
+          @writer.finish
+          @stream.finish
+        end
+
+        # After a failure, which has its own error. An open stream would warn when it is collected.
+        def close
+          @stream.finish unless @stream.closed?
+        rescue SystemCallError, Zlib::Error
+          nil
+        end
+      end
+    end
+  end
+end
