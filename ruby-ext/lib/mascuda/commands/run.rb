@@ -3,6 +3,7 @@
 require_relative "profile"
 require_relative "progress_bar"
 require_relative "simulation_command"
+require_relative "transfers"
 require_relative "workload"
 
 module MasCUDA
@@ -15,6 +16,7 @@ module MasCUDA
         super
         @steps = 100
         @profile = nil
+        @transfers = Transfers.new
       end
 
       private
@@ -23,6 +25,7 @@ module MasCUDA
         options.separator("#{Run.summary}.")
         super
         options.on("--steps N", "Steps to make (default: #{@steps})") { |word| @steps = check_steps(word) }
+        @transfers.describe(options)
         options.on("--profile[=kernels]", "Show the time that a step spends in each rule, or each kernel") do |word|
           @profile = word ? UsageError.check_choice("--profile", word, Profile::DETAILS) : :rules
         end
@@ -31,9 +34,11 @@ module MasCUDA
       def perform(operands)
         model, settings = load_model(model_file(operands))
         simulation = start_simulation(model, settings.merge(@options))
+        @transfers.start(simulation)
         workload = Workload.new(simulation, model.__send__(:declarations).populations, @steps)
         interrupted = false
         seconds = Stopwatch.time { interrupted = !advance(workload) }
+        @transfers.finish(simulation)
         print_facts(run_facts(simulation, workload, seconds, interrupted) + result_facts(simulation))
         print_profile(simulation)
         raise Interrupt if interrupted
@@ -41,9 +46,9 @@ module MasCUDA
         simulation&.close
       end
 
-      # Only the last metrics are shown, so none are recorded, unless a profile is to show what that costs.
+      # Only the last metrics are shown, so none are recorded, unless they go to a file or a profile.
       def start_simulation(model, settings)
-        return model.new(settings.merge(record_every: nil)) unless @profile
+        return model.new(@transfers.metrics? ? settings : settings.merge(record_every: nil)) unless @profile
 
         compiled_blueprint(model, settings, "no profile")
         model.new(settings).tap { |simulation| with_engine(simulation, &:start_profile) }

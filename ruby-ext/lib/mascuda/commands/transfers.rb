@@ -1,0 +1,47 @@
+# frozen_string_literal: true
+
+module MasCUDA
+  module Commands
+    # The files of `mascuda run`: --import before the first step, --export and --metrics after the last.
+    class Transfers
+      def initialize
+        @imports = []
+        @exports = []
+        @metrics = nil
+      end
+
+      def describe(options)
+        options.on("--import NAME=FILE", "Read agents, cells or links first") { |word| @imports << pair(word) }
+        options.on("--export NAME=FILE", "Write agents, cells or links at the end") { |word| @exports << pair(word) }
+        options.on("--metrics FILE", "Record the metrics, and write them at the end") { |path| @metrics = path }
+      end
+
+      def metrics? = !@metrics.nil?
+
+      # A mistake in an output must not cost a run.
+      def start(simulation)
+        outputs = [*@exports.map(&:last), *@metrics]
+        outputs.each { |path| Files.check_output(path) }
+        twice, = outputs.map { |path| File.expand_path(path) }.tally.find { |_, count| count > 1 }
+        raise UsageError, "#{twice} would be written twice" if twice
+
+        @exports.map(&:first).each { |name| simulation[name] }
+        @imports.each { |name, path| simulation[name].import(path) }
+      end
+
+      def finish(simulation)
+        @exports.each { |name, path| simulation[name].export(path) }
+        simulation.metrics.export(@metrics) if @metrics
+      end
+
+      private
+
+      def pair(word)
+        name, _, path = word.partition("=")
+        raise UsageError, "expected NAME=FILE, such as boids=boids.csv, not #{word}" if name.empty? || path.empty?
+
+        [name, path]
+      end
+    end
+  end
+end
