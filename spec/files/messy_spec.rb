@@ -33,7 +33,8 @@ RSpec.describe "Files as people save them", :unsanitized do
     it "reads #{habit}" do
       expect { sim.ants.import(file(text)) }.not_to output.to_stderr
       expect(rows(sim.ants, :vel, :age, :fed, :mood, :friend))
-        .to eq([[[1234.5, -2], 3, true, :very_angry, nil], [[0.25, [1e-3].pack("e").unpack1("e")], 1000, false, :müde, 0]])
+        .to eq([[[1234.5, -2], 3, true, :very_angry, nil],
+                [[0.25, [1e-3].pack("e").unpack1("e")], 1000, false, :müde, 0]])
     end
   end
 
@@ -46,7 +47,8 @@ RSpec.describe "Files as people save them", :unsanitized do
   it "reads nested and sparse JSON" do
     lines = %({"Vel":[1,NaN],"marks":[1,2.0]}\n\n{"Vel":{"x":"-Infinity","y":2},"marks":[3,4],"friend":0})
     sim.ants.import(file(lines, "in.jsonl"))
-    expect(rows(sim.ants, :vel, :marks, :friend).inspect).to eq("[[[1.0, NaN], [1, 2], nil], [[-Infinity, 2.0], [3, 4], 0]]")
+    expect(rows(sim.ants, :vel, :marks,
+                :friend).inspect).to eq("[[[1.0, NaN], [1, 2], nil], [[-Infinity, 2.0], [3, 4], 0]]")
   end
 
   it "takes the decimal mark as an option" do
@@ -130,7 +132,8 @@ RSpec.describe "Files as people save them", :unsanitized do
       sim.ants.import(file(clean))
       samples = %w[a.csv a.jsonl a.tsv.gz].to_h { [_1, File.binread(sim.ants.export(path(_1)) && path(_1))] }
       samples["b.csv"] = "\uFEFF#{semicolons}".encode("UTF-16LE").b
-      noise = ["", '"', ",", ";", "\n", "\r", "e999", "-", ".", "\xFF", "\0", "[", "{", "\\ud800", "null", "é", "9" * 30]
+      noise = ["", '"', ",", ";", "\n", "\r", "e999", "-", ".", "\xFF", "\0", "[", "{", "\\ud800", "null", "é",
+               "9" * 30]
       allow(Warning).to receive(:warn)
       refused = Array.new(rounds * 4) do
         name, text = samples.to_a.sample(random:).map(&:dup)

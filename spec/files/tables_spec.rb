@@ -14,9 +14,13 @@ RSpec.describe "Import and export" do
              *["\xFF\xFF\x7F\x7F\1\0\0\0".b.unpack("e*"), [Float::MAX, 5e-324]].fetch(directive == "e" ? 0 : 1)]
     reals = edges + random.bytes(400).unpack("#{directive}50")
     sim.ants.insert(energy: reals, tag: reals.each_index.map { _1.even? ? 2**63 - 1 - _1 : -(2**63) },
-                    mood: [:very_angry, :"=1+1", :"a,\"b\"\nc", :müde].cycle.first(reals.size),
+                    mood: %I[very_angry =1+1 a,"b"\nc müde].cycle.first(reals.size),
                     marks: reals.each_index.map { [_1, 255] }, vel: reals.zip(reals.reverse),
                     fed: reals.map(&:positive?), friend: reals.each_index.map { (_1 * 7) % 50 })
+    relate(sim, edges)
+  end
+
+  def relate(sim, edges)
     sim.ants.delete([7, 14, 21])
     sim.ties.insert_random(degree: 2, weight: ->(from, to) { from.fdiv(to) })
     sim.soil[:owner] = [nil, 3, nil, 50, 0, nil]

@@ -45,7 +45,7 @@ module MasCUDA
       ".ndjson" => -> { JsonLines },
       ".csv.gz" => -> { Gzipped.new(Delimited.new(",")) },
       ".tsv.gz" => -> { Gzipped.new(Delimited.new("\t")) },
-      ".jsonl.gz" => -> { Gzipped.new(JsonLines) },
+      ".jsonl.gz" => -> { Gzipped.new(JsonLines) }
     }.freeze
 
     class << self

@@ -71,7 +71,8 @@ module MasCUDA
         space = @population.space or return
         axis = @schema.fields.fetch(0).index(slot) or return
         size = space.size.fetch(axis)
-        return if Native::Packed.highest(@reading[slot], slot.width) < Native::Packed.highest(slot.pack([size]), slot.width)
+        return if Native::Packed.highest(@reading[slot],
+                                         slot.width) < Native::Packed.highest(slot.pack([size]), slot.width)
 
         numbers = @reading.numbers(slot)
         row = numbers.index { |number| !number.finite? }

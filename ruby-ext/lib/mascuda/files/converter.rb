@@ -7,7 +7,7 @@ module MasCUDA
     class Converter
       RANGES = { **Packer::RANGES, ref: 0..Limits::LONG.end }.freeze
       TRUTHS = { "true" => 1, "t" => 1, "yes" => 1, "y" => 1, "false" => 0, "f" => 0, "no" => 0, "n" => 0 }.freeze
-      NOTHING = /\A(?:|na|n\/a|\#n\/a|<na>|nan|nil|null|none)\z/i
+      NOTHING = %r{\A(?:|na|n/a|\#n/a|<na>|nan|nil|null|none)\z}i
       SPECIALS = { /\A[-+]?nan\z/i => Float::NAN, /\A\+?(?:inf(?:inity)?|∞)\z/i => Float::INFINITY,
                    /\A-(?:inf(?:inity)?|∞)\z/i => -Float::INFINITY }.freeze
       LARGEST_SINGLE = (2.0 - 2.0**-23) * 2.0**127
@@ -48,7 +48,9 @@ module MasCUDA
 
         joined = cells.join("\n")
         @notation.observe(series, joined, lines)
-        (@real ? simple_reals(cells, joined) : simple_integers(cells, joined)) || each_once(cells) { |cell| parse(cell) }
+        (@real ? simple_reals(cells, joined) : simple_integers(cells, joined)) || each_once(cells) do |cell|
+          parse(cell)
+        end
       end
 
       def each_once(values)
@@ -94,7 +96,9 @@ module MasCUDA
         end
       end
 
-      def code?(number) = @type == :ref ? number == Layout::NO_AGENT : @type == :enum && whole(number)&.between?(0, @choices - 1)
+      def code?(number)
+        @type == :ref ? number == Layout::NO_AGENT : @type == :enum && whole(number)&.between?(0, @choices - 1)
+      end
 
       def convert(value)
         case value
@@ -169,7 +173,9 @@ module MasCUDA
 
       def complaint(value)
         value = Vocabulary.decode(value) if value.is_a?(String)
-        return "#{Wording.show(value)} is not #{wanted}" unless value.nil? || (value.is_a?(String) && value.strip.empty?)
+        unless value.nil? || (value.is_a?(String) && value.strip.empty?)
+          return "#{Wording.show(value)} is not #{wanted}"
+        end
 
         "the value is missing; give #{wanted}#{", or NaN" if @real}"
       end

@@ -50,7 +50,9 @@ module MasCUDA
       end
 
       def sheet(lines)
-        columns = @names.each_with_index.map { |name, index| Series.new(name, :text, @wanted[index] ? yield(index) : []) }
+        columns = @names.each_with_index.map do |name, index|
+          Series.new(name, :text, @wanted[index] ? yield(index) : [])
+        end
         Sheet.new(columns, lines:, notation: @notation, header_line: @header_line)
       end
 

@@ -16,7 +16,9 @@ module MasCUDA
         lines = block.split("\n", LINES + 1).first(LINES)
         usual = ";" if usual == "," && request.options[:decimal] == ","
         candidates = lines.each_with_index.flat_map do |line, index|
-          [usual, *SEPARATORS.select { |mark| line.include?(mark) }].uniq.map { |mark| [score(line, mark), index, mark] }
+          [usual, *SEPARATORS.select do |mark|
+            line.include?(mark)
+          end].uniq.map { |mark| [score(line, mark), index, mark] }
         end
         best, @skipped, @separator = candidates.max_by { |score, index, mark| [*score, -index, mark == usual ? 1 : 0] }
         refuse(lines) unless best&.first&.positive?

@@ -31,7 +31,8 @@ module MasCUDA
         known = format.respond_to?(:options) ? format.options : []
         unknown = (options.keys - known).first or return
 
-        raise DataError, "import has no option #{Wording.show(unknown)} for this format; #{Wording.choices(unknown, known)}"
+        raise DataError,
+              "import has no option #{Wording.show(unknown)} for this format; #{Wording.choices(unknown, known)}"
       end
 
       def read(request, format)

@@ -35,7 +35,10 @@ module MasCUDA
         def parse(text, line)
           options = HUGE.match?(text) ? { allow_nan: true, decimal_class: String } : { allow_nan: true }
           row = JSON.parse(Vocabulary.decode(text), options)
-          @request.refuse("each line holds one JSON object, but this is #{Wording.kind(row)}", line:) unless row.is_a?(Hash)
+          unless row.is_a?(Hash)
+            @request.refuse("each line holds one JSON object, but this is #{Wording.kind(row)}",
+                            line:)
+          end
           row.any? { |_, value| value.is_a?(Array) || value.is_a?(Hash) } ? flatten(row, line) : row
         rescue JSON::ParserError
           @request.refuse("this is not one valid JSON object: #{Wording.show(Vocabulary.decode(text))}", line:)

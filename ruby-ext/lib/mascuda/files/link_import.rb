@@ -29,7 +29,9 @@ module MasCUDA
 
       def pairs(from, to) = @population.directed? ? from.zip(to) : from.zip(to).map(&:sort)
 
-      def describe(pair) = "the link #{@population.directed? ? "from #{pair.join(" to ")}" : "between #{pair.join(" and ")}"}"
+      def describe(pair)
+        "the link #{@population.directed? ? "from #{pair.join(" to ")}" : "between #{pair.join(" and ")}"}"
+      end
     end
   end
 end

@@ -18,7 +18,10 @@ module MasCUDA
       def initialize(request, separator = ",")
         @request = request
         @decimal = request.options[:decimal]
-        raise DataError, "decimal: is \".\" or \",\", not #{Wording.show(@decimal)}" unless @decimal.nil? || OTHER[@decimal]
+        unless @decimal.nil? || OTHER[@decimal]
+          raise DataError,
+                "decimal: is \".\" or \",\", not #{Wording.show(@decimal)}"
+        end
 
         @usual = separator == ";" ? "," : "."
         @seen = {}

@@ -78,7 +78,9 @@ module MasCUDA
         mistakes = wanted.filter_map do |slot, series|
           @columns[slot] ||= nils(slot)
           catch(:mistake) do
-            @columns[slot] << @converters[slot].pack(series, @notation, lines) { |*found| throw :mistake, [*found, slot] }
+            @columns[slot] << @converters[slot].pack(series, @notation, lines) do |*found|
+              throw :mistake, [*found, slot]
+            end
             nil
           end
         end

@@ -20,7 +20,7 @@ module MasCUDA
         @unfinished = nil
       end
 
-      # The cells of a block, row after row, if each of its lines is a row of `width` plain cells. This is the quick way.
+      # The cells of a block, row after row, if each line is a row of `width` plain cells. This is the quick way.
       def regular(block, width)
         return if @unfinished
 
@@ -73,7 +73,8 @@ module MasCUDA
           return cells if ending == "\n"
           next if ending == @separator
 
-          @request.refuse('text follows the closing quote; write a quote inside quotes as ""', line:, column: cells.size.to_s)
+          @request.refuse('text follows the closing quote; write a quote inside quotes as ""', line:,
+                                                                                               column: cells.size.to_s)
         end
       end
 

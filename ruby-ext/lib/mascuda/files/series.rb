@@ -8,7 +8,8 @@ module MasCUDA
     # and a :ref is an id, or -1 for nil. For :values, `data` is an Array of nil, booleans, numbers, Symbols and
     # Strings, in any mix. For :text, which only readers give, it is an Array of binary Strings as people typed them.
     class Series
-      DIRECTIVES = { bool: "C", byte: "C", enum: "C", int: "l<", long: "q<", ref: "q<", single: "e", double: "E" }.freeze
+      DIRECTIVES = { bool: "C", byte: "C", enum: "C", int: "l<", long: "q<", ref: "q<", single: "e",
+                     double: "E" }.freeze
       WIDTHS = DIRECTIVES.transform_values { |directive| [0].pack(directive).bytesize }.freeze
       AXES = %w[x y z].freeze
 

@@ -16,7 +16,8 @@ module MasCUDA
       GZIP = "\x1F\x8B".b.freeze
       BYTE_ORDER_MARK = "\uFEFF".b.freeze
       ENCODINGS = { /\A\xFF\xFE\0\0/n => "UTF-32LE", /\A\0\0\xFE\xFF/n => "UTF-32BE",
-                    /\A(?:\xFF\xFE|[^\0]\0[^\0]\0)/n => "UTF-16LE", /\A(?:\xFE\xFF|\0[^\0]\0[^\0])/n => "UTF-16BE" }.freeze
+                    /\A(?:\xFF\xFE|[^\0]\0[^\0]\0)/n => "UTF-16LE",
+                    /\A(?:\xFE\xFF|\0[^\0]\0[^\0])/n => "UTF-16BE" }.freeze
 
       def initialize(request)
         @request = request

@@ -5,7 +5,7 @@ module MasCUDA
     # Finds names as people type them: Vocabulary.new("pos_x" => 1)["Pos X"] # => 1
     # A spelling that could mean two of them means neither.
     class Vocabulary
-      SPACING = /(?<=[[:alnum:]])[[:space:]_.\-]+(?=[[:alnum:]])/
+      SPACING = /(?<=[[:alnum:]])[[:space:]_.-]+(?=[[:alnum:]])/
 
       # Bytes that are not UTF-8 are most likely from Windows.
       def self.decode(bytes)
