@@ -65,7 +65,7 @@ static int instructions(const survey *s, int items) { return s->quarters * items
 
 /* Where an item's records are wide, a GPU's adjacent threads would read too far apart. */
 static int usual_lanes(const survey *s, bool gpu, int64_t count) {
-    if (!gpu) return !s->is_bytewise ? 16 : host_vector_bytes() > 32 ? 64 : 32;
+    if (!gpu) return (s->is_bytewise ? 32 : 16) * (host_has_avx512() ? 2 : 1);
     int lanes = s->is_bytewise ? 16 : s->spans_rows ? FEWEST_LANES : 8;
     while (lanes > FEWEST_LANES && count < 2L * lanes * FEWEST_GPU_TASKS) lanes /= 2;
     while (lanes >= FEWEST_LANES &&

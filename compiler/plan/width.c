@@ -103,7 +103,7 @@ static int usual_lanes(const compilation *c, const ir_kernel *kernel) {
     bool pays = effort_from(kernel->body.first) <= MOST_USUAL_EFFORT && s.one_by_one >= LEAST_GAIN * s.as_lanes;
     if (runs_once || !is_long || !pays) return 1;
     /* A second register for each value keeps the divider busy, and among all pairs no lane is idle. */
-    return s.has_all_pairs && host_vector_bytes() == 32 ? 2 * s.lanes : s.lanes;
+    return s.has_all_pairs && host_vector_bytes() >= 32 ? 2 * s.lanes : s.lanes;
 }
 
 int choose_host_lanes(compilation *c, const ir_kernel *kernel) {
