@@ -6,15 +6,14 @@ require_relative "plain_baselines"
 # The main table: MasCUDA beside its baselines and its interpreter. All times in a row are of one size and its steps.
 class Comparison
   # The backend whose sizes each part takes.
-  PARTS = { gpu: :cuda, cuda: :cuda, cpu: :cpu, c: :cpu, scalar: :cpu, ruby: :ruby }.freeze
+  PARTS = { gpu: :cuda, cuda: :cuda, cpu: :cpu, c: :cpu, ruby: :ruby }.freeze
 
   # Each column's heading, its width, and the parts that it needs.
   COLUMNS = {
     "Workload" => [10], "Size" => [10], "Steps" => [5],
     "GPU" => [8, :gpu], "Target" => [6, :gpu], "CUDA" => [8, :cuda],
     "GPU/target" => [5, :gpu], "GPU/CUDA" => [5, :gpu, :cuda],
-    "CPU" => [6, :cpu], "C" => [7, :c], "CPU/C" => [5, :cpu, :c],
-    "Scalar C" => [7, :scalar], "CPU/scalar" => [5, :cpu, :scalar], ":ruby" => [5, :ruby],
+    "CPU" => [6, :cpu], "C" => [7, :c], "CPU/C" => [5, :cpu, :c], ":ruby" => [5, :ruby],
     "GPU speed-up" => [5, :gpu, :ruby], "CPU speed-up" => [5, :cpu, :ruby], "Start" => [6]
   }.freeze
 
@@ -30,8 +29,8 @@ class Comparison
     @choices = choices
     @parts = parts
     @threads = threads
-    @baselines = { cuda: gpu && CudaBaselines.new(folder, gpu[:arch]), c: PlainBaselines.new(folder, threads),
-                   scalar: PlainBaselines.new(folder, threads, scalar: true) }.slice(*parts)
+    @baselines = { cuda: gpu && CudaBaselines.new(folder, gpu[:arch]), c: PlainBaselines.new(folder, threads) }
+                 .slice(*parts)
     @columns = COLUMNS.select { |_, (_, *needed)| (needed - parts).empty? }.transform_values(&:first)
     @rows = []
   end
@@ -69,13 +68,12 @@ class Comparison
   end
 
   def cells(row)
-    gpu, cuda, cpu, c, scalar, ruby = PARTS.keys.map { row.time(_1) }
+    gpu, cuda, cpu, c, ruby = PARTS.keys.map { row.time(_1) }
     interpreted = interpreted(row.workload)&.rate(:ruby)
-    figures = { "GPU" => gpu, "CUDA" => cuda, "CPU" => cpu, "C" => c, "Scalar C" => scalar, ":ruby" => ruby,
+    figures = { "GPU" => gpu, "CUDA" => cuda, "CPU" => cpu, "C" => c, ":ruby" => ruby,
                 "Start" => (row.timings[:gpu] || row.timings[:cpu])&.starting }
     ratios = { "GPU/target" => [gpu, row.target], "GPU/CUDA" => [gpu, cuda], "CPU/C" => [cpu, c],
-               "CPU/scalar" => [cpu, scalar], "GPU speed-up" => [row.rate(:gpu), interpreted],
-               "CPU speed-up" => [row.rate(:cpu), interpreted] }
+               "GPU speed-up" => [row.rate(:gpu), interpreted], "CPU speed-up" => [row.rate(:cpu), interpreted] }
     { "Workload" => row.workload.name, "Size" => row.label, "Steps" => Table.count(row.steps), "Target" => row.target,
       **figures.transform_values { Table.figure(_1) }, **ratios.transform_values { Table.ratio(*_1) } }
   end
@@ -85,16 +83,13 @@ class Comparison
   def rows_with(*parts) = @rows.select { |row| parts.all? { row.time(_1) } }
 
   def legend
-    compiler = (@baselines[:c] || @baselines[:scalar])&.compiler_version
+    compiler = @baselines[:c]&.compiler_version
     ["Times are milliseconds a step. Start is the seconds for `new` and the warm-up step, with any compiling.",
      ("A speed-up is agent-steps a second over those of :ruby in its row; for nbody, pairs." if @parts.include?(:ruby)),
      ("The C was built by #{compiler}." if compiler)].compact
   end
 
-  def findings
-    [missed_targets, geometric_mean(:c, "CPU/C"), geometric_mean(:scalar, "CPU/scalar"), boids_speed_up, metrics]
-      .compact.map { "- #{_1}" }
-  end
+  def findings = [missed_targets, geometric_mean, boids_speed_up, metrics].compact.map { "- #{_1}" }
 
   def missed_targets
     rows = @rows.select(&:target)
@@ -105,11 +100,11 @@ class Comparison
       "#{" Missed: #{missed.join("; ")}." if missed.any?}"
   end
 
-  def geometric_mean(baseline, heading)
-    ratios = rows_with(:cpu, baseline).map { _1.time(:cpu) / _1.time(baseline) }
+  def geometric_mean
+    ratios = rows_with(:cpu, :c).map { _1.time(:cpu) / _1.time(:c) }
     return if ratios.empty?
 
-    "#{heading} over #{ratios.size} rows: geometric mean #{Table.figure(ratios.reduce(:*)**(1.0 / ratios.size))}, " \
+    "CPU/C over #{ratios.size} rows: geometric mean #{Table.figure(ratios.reduce(:*)**(1.0 / ratios.size))}, " \
       "worst #{Table.figure(ratios.max)}."
   end
 

@@ -14,10 +14,8 @@ class PlainBaselines
   # By default GCC fills only half of an AVX-512 register.
   HOST_FLAGS = (RUBY_PLATFORM.start_with?("x86_64") ? %w[-mprefer-vector-width=512] : []).freeze
 
-  # The scalar programs take neighbours one by one. Those without neighbours are the same either way.
-  def initialize(folder, threads, scalar: false)
-    @folder = scalar ? File.join(folder, "scalar") : folder
-    @flags = [*FLAGS, *HOST_FLAGS, *("-DSCALAR" if scalar)]
+  def initialize(folder, threads)
+    @folder = folder
     @threads = threads
     @compiler = ENV.fetch("CC", "cc").shellsplit
     @built = []
@@ -58,7 +56,7 @@ class PlainBaselines
   end
 
   def compile(workload)
-    command = [*@compiler, *@flags, source(workload), *SHARED, "-lm", "-o", program(workload)]
+    command = [*@compiler, *FLAGS, *HOST_FLAGS, source(workload), *SHARED, "-lm", "-o", program(workload)]
     @built << workload if Tools.execute(*command)
   end
 end

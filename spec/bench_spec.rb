@@ -26,15 +26,6 @@ RSpec.describe "The benchmark", :toolchain, :unsanitized do
     expect(ours.size).to eq(5)
   end
 
-  it "times the scalar C, which passes the same checks" do
-    result = bench(*%w[--only cpu,scalar --threads 2 boids:300:4 circles:300:4])
-    expect(result).to have_attributes(status: 0, err: "")
-    table = rows(result.out)
-    expect(table.map { _1["Workload"] }).to eq(%w[boids circles])
-    expect(table.map { number(_1["CPU/scalar"]) })
-      .to match(table.map { be_within(2).percent_of(number(_1["CPU"]) / number(_1["Scalar C"])) })
-  end
-
   it "does without a C compiler, and compares all pairs with the interpreter by pairs" do
     result = bench(*%w[--only cpu,c,ruby nbody:200:1], env: { "CC" => File.join(folder, "absent") })
     expect(result).to have_attributes(status: 0, err: /plain C is left out/)

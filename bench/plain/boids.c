@@ -22,7 +22,7 @@ typedef struct {
 } flock;
 
 typedef struct {
-    float x[SUMS], y[SUMS], seen[SUMS];
+    float x[LANES], y[LANES], seen[LANES];
 } sums;
 
 static inline int row_at(const flock *f, float y) { return least((int)(y * f->rows_per_unit), f->cells.rows - 1); }
@@ -64,16 +64,6 @@ static void *create(int count) {
 
 /* Adds the boids in slots first...end, as seen from (x, y). */
 static inline void look(const flock *f, int first, int end, float x, float y, sums *restrict s) {
-#ifdef SCALAR
-    for (int other = first; other < end; other++) {
-        float dx = f->sorted[X][other] - x, dy = f->sorted[Y][other] - y, squared = dx * dx + dy * dy;
-        if (squared > VISION * VISION) continue;
-        float pull = squared < 1 ? COHERE - SEPARATE : COHERE;
-        s->x[0] += dx * pull + f->sorted[VX][other] * MATCH;
-        s->y[0] += dy * pull + f->sorted[VY][other] * MATCH;
-        s->seen[0]++;
-    }
-#else
     for (; first < end; first += LANES) {
         const float *xs = f->sorted[X] + first, *ys = f->sorted[Y] + first;
         const float *vxs = f->sorted[VX] + first, *vys = f->sorted[VY] + first;
@@ -87,7 +77,6 @@ static inline void look(const flock *f, int first, int end, float x, float y, su
             s->seen[lane] += seen;
         }
     }
-#endif
 }
 
 /* Across an edge the viewpoint moves by the width, so that no pair has to be wrapped. The boid sees itself too. */
@@ -110,7 +99,7 @@ static void fly(const flock *shared, int first, int count) {
     for (int k = 0; k < count; k++) {
         sums s;
 #pragma omp simd
-        for (int lane = 0; lane < SUMS; lane++) s.x[lane] = s.y[lane] = s.seen[lane] = 0;
+        for (int lane = 0; lane < LANES; lane++) s.x[lane] = s.y[lane] = s.seen[lane] = 0;
         look_around(&f, f.sorted[X][first + k], f.sorted[Y][first + k], &s);
         steer_x[k] = total(s.x), steer_y[k] = total(s.y), seen[k] = total(s.seen);
     }

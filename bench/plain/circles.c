@@ -22,7 +22,7 @@ typedef struct {
 } cube;
 
 typedef struct {
-    float x[SUMS], y[SUMS], z[SUMS], seen[SUMS];
+    float x[LANES], y[LANES], z[LANES], seen[LANES];
 } sums;
 
 static inline int layer_at(const cube *c, float y) { return least((int)(y * c->layers_per_unit), c->layers - 1); }
@@ -78,16 +78,6 @@ static void *create(int count) {
 
 /* Adds the forces of the circles in slots first...end on one at (x, y, z). */
 static inline void feel(const cube *c, int first, int end, float x, float y, float z, sums *restrict s) {
-#ifdef SCALAR
-    for (int other = first; other < end; other++) {
-        float dx = c->sorted[X][other] - x, dy = c->sorted[Y][other] - y, dz = c->sorted[Z][other] - z;
-        float squared = dx * dx + dy * dy + dz * dz;
-        if (squared >= RADIUS * RADIUS || squared == 0) continue;
-        float separation = sqrtf(squared), push = sine(separation * (PHASE / RADIUS)) * STRENGTH / separation;
-        s->x[0] += dx * push, s->y[0] += dy * push, s->z[0] += dz * push;
-        s->seen[0]++;
-    }
-#else
     for (; first < end; first += LANES) {
         const float *xs = c->sorted[X] + first, *ys = c->sorted[Y] + first, *zs = c->sorted[Z] + first;
 #pragma omp simd
@@ -101,7 +91,6 @@ static inline void feel(const cube *c, int first, int end, float x, float y, flo
             s->seen[lane] += near ? 1 : 0;
         }
     }
-#endif
 }
 
 static inline void feel_around(const cube *c, float x, float y, float z, sums *restrict s) {
@@ -121,7 +110,7 @@ static float move(const cube *shared, int first, int count) {
     for (int k = 0; k < count; k++) {
         sums s;
 #pragma omp simd
-        for (int lane = 0; lane < SUMS; lane++) s.x[lane] = s.y[lane] = s.z[lane] = s.seen[lane] = 0;
+        for (int lane = 0; lane < LANES; lane++) s.x[lane] = s.y[lane] = s.z[lane] = s.seen[lane] = 0;
         feel_around(&c, c.sorted[X][first + k], c.sorted[Y][first + k], c.sorted[Z][first + k], &s);
         force_x[k] = total(s.x), force_y[k] = total(s.y), force_z[k] = total(s.z), seen[k] = total(s.seen);
     }

@@ -12,13 +12,6 @@ enum { LANES = 16 };
 enum { LANES = 8 };
 #endif
 
-/* How many partial sums a loop over neighbours keeps. With SCALAR it takes them one by one, as most C does. */
-#ifdef SCALAR
-enum { SUMS = 1 };
-#else
-enum { SUMS = LANES };
-#endif
-
 typedef struct {
     const char *name, *metric_name;
     int least_size, most_size, usual_steps;
@@ -42,10 +35,7 @@ int benchmark(const model *m, int argc, char **argv);
 static inline int least(int a, int b) { return a < b ? a : b; }
 static inline int most(int a, int b) { return a > b ? a : b; }
 
-static inline float total(const float lanes[SUMS]) {
-#ifdef SCALAR
-    return lanes[0];
-#else
+static inline float total(const float lanes[LANES]) {
     float four[4];
 #pragma omp simd
     for (int k = 0; k < 4; k++) {
@@ -53,7 +43,6 @@ static inline float total(const float lanes[SUMS]) {
         if (LANES == 16) four[k] += lanes[LANES - 8 + k] + lanes[LANES - 4 + k];
     }
     return (four[0] + four[2]) + (four[1] + four[3]);
-#endif
 }
 
 #endif
