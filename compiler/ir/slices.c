@@ -77,7 +77,7 @@ static void place_notes(slicer *s, const ir_node *first) {
 
 ir_slices *ir_slice(compilation *c, const ir_node *loop) {
     loop_traits traits = ir_traits_of(c, loop);
-    if (traits.has_loops || !traits.can_be_undone ) return NULL;
+    if (traits.has_loops || !traits.can_be_undone) return NULL;
     ir_slices *slices = NEW(c->arena, ir_slices);
     *slices = (ir_slices){.loop = loop, .nodes = IR_MAP(c->arena, slice_of_node)};
     slicer s = {.c = c, .slices = slices, .ordered_vars = IR_MAP(c->arena, bool), .changed = true};
