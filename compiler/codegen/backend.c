@@ -47,14 +47,22 @@ LLVMContextRef new_context(problem *noted) {
     return context;
 }
 
+/* A sanitizer sees neither LLVM nor the code that it writes, but makes its optimiser three times as slow. */
+#ifdef MC_UNOPTIMISED
+#define CODE_LEVEL LLVMCodeGenLevelNone
+#define PASSES "globaldce,always-inline,function(sroa,simplifycfg),globaldce"
+#else
+#define CODE_LEVEL LLVMCodeGenLevelDefault
+#define PASSES "globaldce,default<O2>"
+#endif
+
 LLVMTargetMachineRef new_machine(problem *noted, const char *triple, const char *processor, const char *features) {
     LLVMTargetRef target = NULL;
     char *message = NULL;
     bool failed = LLVMGetTargetFromTriple(triple, &target, &message);
     note_message(noted, failed, message);
     if (*noted->text) return NULL;
-    return LLVMCreateTargetMachine(target, triple, processor, features, LLVMCodeGenLevelDefault, LLVMRelocPIC,
-                                   LLVMCodeModelDefault);
+    return LLVMCreateTargetMachine(target, triple, processor, features, CODE_LEVEL, LLVMRelocPIC, LLVMCodeModelDefault);
 }
 
 void optimise(problem *noted, LLVMModuleRef module, LLVMTargetMachineRef machine, bool gpu) {
@@ -62,7 +70,7 @@ void optimise(problem *noted, LLVMModuleRef module, LLVMTargetMachineRef machine
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
     LLVMPassBuilderOptionsSetLoopVectorization(options, !gpu);
     LLVMPassBuilderOptionsSetSLPVectorization(options, false);
-    note_error(noted, LLVMRunPasses(module, "globaldce,default<O2>", machine, options));
+    note_error(noted, LLVMRunPasses(module, PASSES, machine, options));
     LLVMDisposePassBuilderOptions(options);
 }
 
