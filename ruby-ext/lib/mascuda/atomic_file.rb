@@ -46,7 +46,7 @@ module MasCUDA
       end
 
       # Without the call and the path that Ruby adds, which may be the temporary file's.
-      def reason(error) = SystemCallError.new(nil, error.errno).message
+      def reason(error) = Quotation.readable(error.message).sub(/ [@-] .*/m, "")
 
       private
 

@@ -43,7 +43,7 @@ module MasCUDA
     def ids(population) = @sim.ids(population)
     def read(population, field) = @sim.read(population, field)
     def write(population, field, packed) = @sim.write(population, field, packed)
-    def insert(population, count, columns, ids = nil) = @sim.insert(population, count, columns, *ids)
+    def insert(population, count, columns, ids = nil) = @sim.insert(population, count, columns, ids)
     def delete(population, ids) = @sim.delete(population, ids)
 
     def row_count = @sim.row_count

@@ -90,7 +90,7 @@ module MasCUDA
         return values if (@real || @range) && values.all?(@real ? Numeric : Integer) && within?(values)
 
         values.map do |value|
-          next value.to_i if packed && value.is_a?(Numeric) && code?(value)
+          next whole(value) if packed && value.is_a?(Numeric) && code?(value)
 
           convert(value)
         end
@@ -136,7 +136,8 @@ module MasCUDA
         parts = @notation.parts(text)
         return parse_word(text) unless parts
 
-        @real ? parse_real(*parts) : parse_whole(*parts)
+        sign, whole, part, power = parts
+        @real ? parse_real(sign, whole, part, power) : parse_whole(sign, whole, part, power)
       end
 
       def tidy(cell)

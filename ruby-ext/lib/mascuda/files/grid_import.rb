@@ -11,7 +11,7 @@ module MasCUDA
         packed = columns(order)
         @reading.refuse_header("it has no field of #{@population.name}") if packed.none?
         check_refs(engine)
-        Thread.handle_interrupt(Object => :never) do
+        Thread.handle_interrupt(Object => :never) do # steep:ignore UnexpectedBlockGiven
           packed.each_with_index { |column, field| engine.write(@index, field, column) if column }
         end
       end
@@ -30,7 +30,7 @@ module MasCUDA
         return if places.all? { |slot| @reading[slot] == @schema.places(slot) }
 
         cells = places.last == @schema.id ? bounded(@schema.id, @reading.size) : cells_at_coordinates
-        rows = Array.new(cells.size)
+        rows = []
         cells.each_with_index do |cell, row|
           @reading.refuse("this cell is also in #{@reading.where(rows[cell])}", row, places.fetch(0)) if rows[cell]
           rows[cell] = row

@@ -19,7 +19,7 @@ module MasCUDA
       # Leaves out the time, so that equal tables make equal files.
       class Writer
         def initialize(format, io)
-          @stream = Zlib::GzipWriter.new(io)
+          @stream = Zlib::GzipWriter.new(io, Zlib::DEFAULT_COMPRESSION, Zlib::DEFAULT_STRATEGY)
           @stream.mtime = 0
           @writer = format.writer(@stream)
         end

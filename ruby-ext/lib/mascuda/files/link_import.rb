@@ -18,7 +18,7 @@ module MasCUDA
 
       def check_pairs(engine, ends)
         last = ends.fetch(1)
-        given = pairs(*ends.map { |slot| @reading.numbers(slot) })
+        given = pairs(@reading.numbers(ends.first), @reading.numbers(last))
         taken = pairs(engine.read(@index, 0).unpack("q<*"), engine.read(@index, 1).unpack("q<*")).tally
         given.each_with_index do |pair, row|
           @reading.refuse("the agent #{pair.first} cannot link to itself", row, last) if pair.first == pair.last

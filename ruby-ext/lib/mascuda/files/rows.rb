@@ -22,10 +22,10 @@ module MasCUDA
 
       # The cells of a block, row after row, if each line is a row of `width` plain cells. This is the quick way.
       def regular(block, width)
-        return if @unfinished
+        return if @unfinished || (block.include?('"') && !@needless_quotes.match?(block))
 
-        text = block.include?('"') ? (block.delete('"') if @needless_quotes.match?(block)) : block
-        return if text.nil? || @blank_row.match?(text)
+        text = block.delete('"')
+        return if @blank_row.match?(text)
 
         skeleton = text.delete("^#{@separator}\n")
         return unless skeleton.bytesize == width * text.count("\n")
