@@ -9,16 +9,17 @@ RSpec.describe "Import and export" do
 
   # Every sort of float, and ids with gaps.
   def fill(sim, directive)
-    random = Random.new(5)
     edges = [Float::NAN, Float::INFINITY, -Float::INFINITY, -0.0, 0.1, 16_777_216.0, 1.234,
              *["\xFF\xFF\x7F\x7F\1\0\0\0".b.unpack("e*"), [Float::MAX, 5e-324]].fetch(directive == "e" ? 0 : 1)]
-    reals = edges + random.bytes(400).unpack("#{directive}50")
+    reals = edges + noise(directive)
     sim.ants.insert(energy: reals, tag: reals.each_index.map { _1.even? ? 2**63 - 1 - _1 : -(2**63) },
                     mood: %I[very_angry =1+1 a,"b"\nc müde].cycle.first(reals.size),
                     marks: reals.each_index.map { [_1, 255] }, vel: reals.zip(reals.reverse),
                     fed: reals.map(&:positive?), friend: reals.each_index.map { (_1 * 7) % 50 })
     relate(sim, edges)
   end
+
+  def noise(directive) = Random.new(5).bytes(400).unpack("#{directive}50")
 
   def relate(sim, edges)
     sim.ants.delete([7, 14, 21])

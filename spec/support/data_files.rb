@@ -9,7 +9,7 @@ RSpec.shared_context "with data files" do
     space :yard, size: [100.0, 50.0], wrap: true
     agents :ants, count: :count, in: :yard do
       field vel: :vec2, energy: :float, age: :int, tag: :long, fed: :bool
-      field mood: [:calm, :very_angry, :"=1+1", :"a,\"b\"\nc", :müde]
+      field mood: %I[calm very_angry =1+1 a,"b"\nc müde]
       field marks: array(:byte, 2), friend: ref(:ants)
       rule(:wander) { @age = rand(0..1000) + id % 7 }
     end

@@ -69,7 +69,7 @@ module MasCUDA
     # Flat columns, all of one moment.
     def series(names = nil)
       chosen = names && Array(names).map { |field| Wording.symbol(field) }.uniq
-      raise DataError, "fields: needs at least one name" if chosen&.empty?
+      raise DataError, "fields: needs at least one name" if chosen == []
 
       @session.use { |engine| Files::Schema.new(@population, @layouts).read(engine, chosen) }
     end

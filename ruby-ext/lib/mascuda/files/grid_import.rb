@@ -41,7 +41,7 @@ module MasCUDA
       def cells_at_coordinates
         cells = Array.new(@reading.size, 0)
         @schema.coordinates.zip(@population.lattice&.size.to_a).reverse_each do |slot, side|
-          bounded(slot, side.to_i).each_with_index { |along, row| cells[row] = cells[row] * side.to_i + along }
+          bounded(slot, side.to_i).each_with_index { |along, row| cells[row] = Integer(cells[row] * side.to_i + along) }
         end
         check_ids(cells) if @reading[@schema.id]
         cells
