@@ -36,7 +36,7 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--enable-new-dtags
 
 # Kernels under device/ run only inside programs; the others are also linked into the runtime.
 KERNELS = $(wildcard runtime/kernels/*.c runtime/kernels/device/*.c)
-RUNTIME = $(wildcard runtime/*.c runtime/devices/*.c runtime/kernels/*.c)
+RUNTIME = $(wildcard runtime/*.c runtime/checkpoints/*.c runtime/devices/*.c runtime/kernels/*.c)
 COMPILER = $(wildcard compiler/*.c compiler/*/*.c compiler/*/*/*.c)
 BINDING = $(wildcard ruby-ext/ext/*.c)
 GENERATED = $(patsubst %.l,$(BUILD)/%.c,$(wildcard compiler/syntax/*.l)) \

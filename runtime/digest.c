@@ -6,7 +6,8 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "columns and digests are little-endian");
 
-static void unify_nans(mc_precision precision, void *column, size_t bytes) {
+void mc_unify_nans(mc_element element, mc_precision precision, void *column, size_t bytes) {
+    if (element != MC_FLOAT && element != MC_VEC2 && element != MC_VEC3) return;
     uint64_t *doubles = column;
     uint32_t *singles = column;
     for (size_t i = 0; i < bytes / (size_t)mc_real_bytes(precision); i++) {
@@ -25,8 +26,7 @@ static mc_status add_column(mc_sim *sim, int32_t population, int32_t field, mc_s
     mc_status status = mc_sim_read(sim, population, field, column, err);
     if (status == MC_OK) {
         mc_element element = sim->program->populations[population].fields[field].type.element;
-        if (element == MC_FLOAT || element == MC_VEC2 || element == MC_VEC3)
-            unify_nans(sim->program->precision, column, bytes);
+        mc_unify_nans(element, sim->program->precision, column, bytes);
         mc_sha256_add(hash, column, bytes);
     }
     free(column);

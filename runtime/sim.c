@@ -69,8 +69,10 @@ static mc_status size_buffers(mc_sim *sim, const mc_sim_options *options, mc_err
 }
 
 static mc_status fill_buffers(mc_sim *sim, const mc_sim_options *options, mc_error *err) {
-    mc_control control = {
-        .seed = options->seed, .failure = MC_NO_FAILURE, .record_every = mc_computes_rows(sim) ? sim->record_every : 0};
+    mc_control control = {.step = sim->steps,
+                          .seed = options->seed,
+                          .failure = MC_NO_FAILURE,
+                          .record_every = mc_computes_rows(sim) ? sim->record_every : 0};
     sim->control = sim->buffers.addresses[MC_BUFFER_CONTROL];
     MC_TRY(mc_upload(sim, sim->control, 0, &control, sizeof control, err));
     for (int32_t p = 0; p < sim->program->population_count; p++) {
@@ -87,14 +89,16 @@ static mc_status build(mc_sim *sim, const mc_sim_options *options, mc_error *err
     for (int32_t p = 0; p < program->population_count; p++) {
         sim->rosters[p].census = mc_take_census(&program->populations[p], options->counts[p], options->counts[p], true);
     }
+    if (options->saved) MC_TRY(mc_restore_rosters(sim, options, err));
     MC_TRY(size_buffers(sim, options, err));
     MC_TRY(sim->calls->open(program, options, &sim->device, err));
     if (mc_any_varies(program) && mc_buffers_check_room(sim, &sim->buffers, err) != MC_OK) {
-        for (int32_t p = 0; p < program->population_count; p++) sim->rosters[p].census.capacity = options->counts[p];
+        for (int32_t p = 0; p < program->population_count; p++) sim->rosters[p].census.capacity = mc_sim_count(sim, p);
         MC_TRY(size_buffers(sim, options, err));
     }
     MC_TRY(mc_buffers_allocate(sim, &sim->buffers, err));
-    return fill_buffers(sim, options, err);
+    MC_TRY(fill_buffers(sim, options, err));
+    return options->saved ? mc_restore_state(sim, options->saved, err) : MC_OK;
 }
 
 mc_status mc_sim_open(const mc_program *program, const mc_sim_options *options, mc_sim **out, mc_error *err) {

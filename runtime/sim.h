@@ -266,6 +266,16 @@ mc_status mc_reserve_rows(mc_sim *sim, int64_t last_step, mc_error *err);
 /* Moves the device's rows to the host. */
 mc_status mc_drain_rows(mc_sim *sim, uint32_t rows, mc_error *err);
 
+/* digest.c */
+
+/* Gives every NaN of an aligned column the same bits. */
+void mc_unify_nans(mc_element element, mc_precision precision, void *column, size_t bytes);
+
+/* checkpoints/restore.c: the first comes before the buffers are sized, the second once they are filled. */
+
+mc_status mc_restore_rosters(mc_sim *sim, const mc_sim_options *options, mc_error *err);
+mc_status mc_restore_state(mc_sim *sim, const mc_checkpoint *saved, mc_error *err);
+
 /* params.c */
 
 mc_status mc_param_length(const mc_param *param, const mc_param_value *value, size_t *out, mc_error *err);

@@ -10,6 +10,7 @@
 
 void mc_define_numbers(VALUE native);
 void mc_define_packed(VALUE native);
+void mc_define_checkpoint(VALUE native);
 void mc_define_compiler(VALUE native);
 void mc_define_mpi(VALUE native);
 void mc_define_opening(VALUE native);
@@ -43,6 +44,8 @@ void mc_scratch_release(mc_scratch *scratch);
 /* Copies that point into `scratch` and not into Ruby's heap, so that they are safe without the GVL. */
 mc_description mc_description_from(VALUE hash, mc_scratch *scratch);
 mc_source mc_source_from(VALUE hash, mc_scratch *scratch);
+/* Likewise, but that long columns stay in their Strings, which the caller must keep and leave unchanged. */
+const mc_checkpoint *mc_checkpoint_from(VALUE hash, mc_scratch *scratch);
 
 /* The place of a Symbol in a list that ends with NULL. Raises, naming `what`, if it is not there. */
 int mc_choice_from(VALUE symbol, const char *const *names, const char *what);

@@ -125,12 +125,14 @@ static mc_sim_options options_from(VALUE hash, const mc_program *program, mc_scr
     for (int32_t i = 0; i < program->param_count; i++) {
         params[i] = mc_param_from(rb_ary_entry(param_list, i), &program->params[i], scratch);
     }
+    VALUE saved = rb_hash_lookup(hash, ID2SYM(rb_intern("saved")));
     return (mc_sim_options){.seed = NUM2ULL(option(hash, "seed")),
                             .device = int32_from(option(hash, "device"), "device"),
                             .threads = int32_from(option(hash, "threads"), "threads"),
                             .record_every = integer_from(option(hash, "record_every"), "record_every"),
                             .counts = counts,
-                            .params = params};
+                            .params = params,
+                            .saved = NIL_P(saved) ? NULL : mc_checkpoint_from(saved, scratch)};
 }
 
 static mc_status call_open(mc_handle *handle, void *options, mc_error *err) {

@@ -72,11 +72,12 @@ require_relative "mascuda/simulation"
 module MasCUDA
   autoload :Cache, File.join(__dir__.to_s, "mascuda/cache")
   autoload :Files, File.join(__dir__.to_s, "mascuda/files")
+  autoload :Checkpoints, File.join(__dir__.to_s, "mascuda/checkpoints")
   autoload :Interpreter, File.join(__dir__.to_s, "mascuda/interpreter")
   autoload :NativeEngine, File.join(__dir__.to_s, "mascuda/native_engine")
   autoload :Sweep, File.join(__dir__.to_s, "mascuda/sweep")
   autoload :Tuning, File.join(__dir__.to_s, "mascuda/tuning")
-  private_constant :Cache, :Files, :Interpreter, :NativeEngine, :Sweep, :Tuning
+  private_constant :Cache, :Checkpoints, :Files, :Interpreter, :NativeEngine, :Sweep, :Tuning
 
   # Runs the block's declarations and checks them.
   def self.model(&block) = Model.new(DSL::ModelBuilder.new(Place.of_caller).build(block))

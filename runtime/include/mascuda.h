@@ -44,17 +44,21 @@ typedef struct {
     const void *elements;
 } mc_param_value;
 
+typedef struct mc_checkpoint mc_checkpoint; /* see mascuda_checkpoint.h */
+
 typedef struct {
     uint64_t seed;
     int32_t device, threads;      /* 0 threads: one for each core */
     int64_t record_every;         /* 0 records nothing */
     const int32_t *counts;        /* one for each population; 0 for a network */
     const mc_param_value *params; /* one for each param */
+    const mc_checkpoint *saved;   /* or NULL; its populations and fields are in the program's order */
 } mc_sim_options;
 
 typedef struct mc_sim mc_sim;
 
-/* Makes the agents, all zero. `program` must outlive the simulation. Pair with mc_sim_close. */
+/* Makes the agents, all zero. With `saved` it takes agents, links, rows and step from there, and needs no setup.
+ * `program` must outlive the simulation. Pair with mc_sim_close. */
 mc_status mc_sim_open(const mc_program *program, const mc_sim_options *options, mc_sim **out, mc_error *err);
 mc_status mc_sim_setup(mc_sim *sim, mc_error *err);
 void mc_sim_close(mc_sim *sim);

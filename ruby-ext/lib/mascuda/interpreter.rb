@@ -30,6 +30,7 @@ require_relative "interpreter/phase"
 require_relative "interpreter/rule"
 require_relative "interpreter/query"
 require_relative "interpreter/edit"
+require_relative "interpreter/restoration"
 require_relative "interpreter/engine"
 
 module MasCUDA

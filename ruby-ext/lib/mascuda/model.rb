@@ -10,8 +10,13 @@ module MasCUDA
     # Compiles the model, makes its agents and runs their setups. It takes params and options by name.
     def new(settings = {})
       resolver = Resolver.new(@declarations, settings, Place.of_caller)
-      session = Session.new(resolver.blueprint)
-      Simulation.new(session, Params.new(session, @declarations.params, resolver.values, resolver.fixed))
+      simulation(Session.new(resolver.blueprint), resolver)
+    end
+
+    # Goes on with a simulation that was saved. No setup runs. Params and options take the place of the saved ones.
+    def load(path, settings = {})
+      session, resolver = Checkpoints.load(path, @declarations, settings, Place.of_caller)
+      simulation(session, resolver)
     end
 
     # Runs every combination of the values in `vary` with each seed, and returns a table of all their recorded rows.
@@ -31,6 +36,10 @@ module MasCUDA
     alias to_s inspect
 
     private
+
+    def simulation(session, resolver)
+      Simulation.new(session, Params.new(session, @declarations.params, resolver.values, resolver.fixed))
+    end
 
     # These three serve the commands.
     attr_reader :declarations

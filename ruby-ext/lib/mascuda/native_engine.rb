@@ -20,20 +20,23 @@ module MasCUDA
     attr_reader :backend
     attr_reader :rig, :workshop
 
-    def initialize(blueprint)
+    def initialize(blueprint, saved = nil)
+      @saved = saved
       gpu = choose_gpu(blueprint)
       @backend = gpu ? :cuda : :cpu
       @workshop = blueprint.workshop || Tuning::Workshop.new(blueprint, gpu)
       automatic = !blueprint.workshop && Tuning.automatic?
       usual = Tuning::Choices.new(blueprint.expected_counts)
       code, seconds = open_tuned(blueprint, automatic) || open_with(blueprint, usual)
-      set_up
+      set_up unless saved
+      @saved = nil
       @rig = Tuning::Rig.new(@sim, code.program, blueprint.populations.size)
       budget = Tuning::Budget.new(seconds, may_stop: blueprint.stops.any?)
       @pilot = Tuning::Pilot.new(rig, workshop, budget, code, automatic:)
     end
 
     def run(count) = @pilot.run(count)
+    def check = rig.check
     def steps = @sim.steps
     def stopped? = @sim.stopped?
     def set_param(param, value) = @sim.set_param(param, value)
@@ -97,7 +100,7 @@ module MasCUDA
 
     def options(blueprint)
       { seed: blueprint.seed, device: blueprint.device, threads: blueprint.threads,
-        record_every: blueprint.record_every || 0,
+        record_every: blueprint.record_every || 0, saved: @saved,
         counts: blueprint.populations.map(&:count), params: blueprint.params.map(&:value) }
     end
 

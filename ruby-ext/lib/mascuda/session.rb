@@ -7,11 +7,12 @@ module MasCUDA
     # As the last call left it, so that it can be shown without waiting.
     attr_reader :known_steps
 
-    def initialize(blueprint)
+    # `saved` is a checkpoint to go on from, in place of the setups.
+    def initialize(blueprint, saved = nil)
       @blueprint = blueprint
       @lock = Mutex.new
       @known_steps = 0
-      engine = quoting { blueprint.backend == :ruby ? Interpreter::Engine.new(blueprint) : NativeEngine.new(blueprint) }
+      engine = quoting { (blueprint.backend == :ruby ? Interpreter::Engine : NativeEngine).new(blueprint, saved) }
       @engine = engine
       @backend = engine.backend
     end

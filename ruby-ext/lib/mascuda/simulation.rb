@@ -66,6 +66,12 @@ module MasCUDA
     # SHA-256, in hex, of every id, field and link.
     def digest = @session.use(&:digest)
 
+    # Writes a checkpoint, from which the model's `load` goes on. The file is replaced whole or not at all.
+    def save(path)
+      Checkpoints.save(path, @session, params)
+      self
+    end
+
     # Frees the agents' memory now, without waiting for the garbage collector. Columns that were read stay valid.
     def close
       @session.close

@@ -18,7 +18,7 @@ module MasCUDA
         end
       end
 
-      def initialize(blueprint)
+      def initialize(blueprint, saved = nil)
         @setting = Setting.new(blueprint)
         @record_every = blueprint.record_every
         @rules = blueprint.rules.map { |rule| Rule.new(@setting, rule) }
@@ -26,17 +26,18 @@ module MasCUDA
         @stops = blueprint.stops.map { Query.new(@setting, "stop_when", _1.block, _1.stream) }
         @rows = []
         @failure = nil
-        @progress = Progress.new(first_world(blueprint), 0, false)
+        @progress = saved ? restore(blueprint, saved) : Progress.new(first_world(blueprint), 0, false)
       end
 
       def backend = :ruby
       def steps = world.step
       def stopped? = @progress.stopped
 
-      def run(count)
-        failure = @failure
-        raise failure if failure
+      # Raises what has spoiled the simulation, if anything has.
+      def check = @failure&.then { |failure| raise failure }
 
+      def run(count)
+        check
         count.times do
           advance
           break if stopped?
@@ -106,6 +107,12 @@ module MasCUDA
         raise DataError, "#{form.field.name} needs #{count} values, not #{column.size}" unless column.size == count
 
         column
+      end
+
+      def restore(blueprint, saved)
+        restoration = Restoration.new(@setting, blueprint, saved)
+        @rows = restoration.rows
+        Progress.new(restoration.world, restoration.row_count, restoration.stopped?)
       end
 
       def first_world(blueprint)

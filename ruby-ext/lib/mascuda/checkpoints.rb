@@ -1,0 +1,46 @@
+# frozen_string_literal: true
+
+require_relative "checkpoints/schema"
+require_relative "checkpoints/capture"
+require_relative "checkpoints/changes"
+require_relative "checkpoints/saved"
+
+module MasCUDA
+  # `sim.save` and `Model.load`. The runtime makes and checks the bytes, for every backend. Here a checkpoint is a
+  # Hash in the shape of runtime/include/mascuda_checkpoint.h.
+  module Checkpoints
+    class << self
+      def save(path, session, params)
+        file = AtomicFile.name_of(path)
+        saved = session.use { |engine| Capture.new(session.blueprint, engine).to_h(params) }
+        AtomicFile.write(file, Native::Checkpoint.write(saved))
+      end
+
+      # The session and the resolver of a simulation that goes on from the file.
+      def load(path, declarations, settings, place)
+        file = AtomicFile.name_of(path)
+        begin
+          saved = Saved.new(Native::Checkpoint.read(read(file)), declarations)
+          resolver = saved.resolve(settings, place)
+          [Session.new(resolver.blueprint, saved.arranged_for(resolver.blueprint)), resolver]
+        rescue DataError, SystemCallError => e
+          reason = e.is_a?(SystemCallError) ? AtomicFile.reason(e) : e.message
+          raise DataError, "cannot load #{Quotation.readable(file)}: #{reason}", cause: nil
+        end
+      end
+
+      private
+
+      # The header comes first, so that a large file of another kind is not read.
+      def read(path)
+        raise DataError, "it is not a regular file" unless File.stat(path).file?
+
+        File.open(path, "rb") do |file|
+          Native::Checkpoint.check_header(file.read(Native::Checkpoint::HEADER_BYTES).to_s, file.size)
+          file.rewind
+          file.read(file.size).to_s
+        end
+      end
+    end
+  end
+end

@@ -1,0 +1,97 @@
+# frozen_string_literal: true
+
+module MasCUDA
+  module Checkpoints
+    # A checkpoint that has been read, on its way into a model.
+    class Saved
+      # The columns and rows were made with these.
+      FIXED_OPTIONS = %i[precision record_every].freeze
+
+      def initialize(contents, declarations)
+        @contents = contents
+        @declarations = declarations
+      end
+
+      # The Resolver for the saved params and options, with the caller's in their place.
+      def resolve(settings, place)
+        unless settings.is_a?(Hash)
+          place.refuse("load takes names with values, not #{Wording.show(settings)}", hint: "write `backend: :cpu`")
+        end
+
+        stored = { **params, options: }
+        saved = as_saved(stored)
+        wanted = Resolver.new(@declarations, overridden(stored, settings, place), place)
+        refuse_changes(saved, wanted, place)
+        wanted
+      end
+
+      # The checkpoint, with its populations and fields in the model's order.
+      def arranged_for(blueprint)
+        saved = @contents[:populations]
+        changes = Changes.new(saved, blueprint).to_a
+        raise DataError, "the model has changed since it was saved: #{changes.join("; ")}" if changes.any?
+
+        populations = blueprint.populations.map do |population|
+          entry = named(saved, population.name)
+          entry.merge(fields: arranged_fields(entry, population))
+        end
+        @contents.merge(populations:)
+      end
+
+      private
+
+      def named(entries, name) = entries.find { |entry| entry[:name] == Schema.text(name) }
+
+      # The runtime has checked `pos`, `cell`, `from` and `to` by their places.
+      def arranged_fields(entry, population)
+        fields = population.fields.map { |field| named(entry[:fields], field.name) }
+        given = population.among ? 2 : Schema.flag(population.space || population.grid)
+        return fields if fields.first(given) == entry[:fields].first(given)
+
+        raise DataError, "the checkpoint is invalid: #{population.name} does not start with #{fields.first[:name]}"
+      end
+
+      # One that the model no longer has is dropped, and a new one has its default.
+      def params
+        @declarations.params.filter_map do |param|
+          named(@contents[:params], param.name)&.then { [param.name, *Native::Checkpoint.unpack(_1[:cells])] }
+        end.to_h
+      end
+
+      def options
+        run = @contents[:run]
+        { seed: run[:seed_is_negative] == 1 ? run[:seed] : run[:seed] % (2**64),
+          record_every: run[:record_every].nonzero?, precision: Schema::PRECISIONS.fetch(run[:precision]),
+          math: Schema::MATHS.fetch(run[:fast_math]) }
+      end
+
+      # A refusal here is the file's fault, and not the caller's.
+      def as_saved(stored)
+        Resolver.new(@declarations, stored.merge(options: options.merge(backend: :cpu)), Place.nowhere)
+      rescue ModelError => e
+        raise DataError, "its params do not suit the model: #{e.message}"
+      end
+
+      # As in `new`, a nil asks for the default, which here is what was saved.
+      def overridden(stored, settings, place)
+        given = settings.transform_keys { |name| Wording.symbol(name) }
+        stored.merge(given) do |name, saved, own|
+          next own unless name == :options && own.is_a?(Hash)
+
+          saved.merge(Options.check(own, place))
+        end
+      end
+
+      def refuse_changes(saved, wanted, place)
+        before, after = [saved, wanted].map do |resolver|
+          resolver.values.slice(*saved.fixed).to_a + resolver.blueprint.options.slice(*FIXED_OPTIONS).to_a
+        end
+        name, value = before.find { |entry| !after.include?(entry) }
+        return unless name
+
+        place.refuse("#{name}: was #{Wording.show(value)} when the simulation was saved, and cannot change",
+                     hint: "leave it out", at: name)
+      end
+    end
+  end
+end

@@ -1,0 +1,80 @@
+/* A simulation between two steps, as plain data and as the bytes of a file; docs/checkpoints.md defines those.
+ * Nothing in it depends on a program, a device or the order in which agents are stored.
+ *
+ * To save, fill an mc_checkpoint from the calls of mascuda.h, and write it. To resume, read one, and give it to
+ * mc_sim_open as the option `saved`. The numbers of mc_precision, mc_kind, mc_element and mc_cell_kind are stored,
+ * so they never change. */
+#ifndef MASCUDA_CHECKPOINT_H
+#define MASCUDA_CHECKPOINT_H
+
+#include "mascuda.h"
+
+#define MC_CHECKPOINT_VERSION 1
+#define MC_CHECKPOINT_HEADER_BYTES 24
+
+/* Need not be aligned. */
+typedef struct {
+    const char *bytes;
+    size_t size;
+} mc_blob;
+
+typedef struct {
+    uint64_t seed;
+    int64_t seed_is_negative; /* as the user gave it; the draws are the same */
+    int64_t step, stopped;
+    int64_t record_every; /* 0 records nothing */
+    int64_t precision, fast_math;
+} mc_saved_run;
+
+/* A param's one value, or a metric's value in each row, as mc_cells with no gaps. Arrays may nest. */
+typedef struct {
+    const char *name;
+    mc_blob cells;
+} mc_saved_values;
+
+typedef struct {
+    const char *name;
+    int64_t element, length, choices;
+    const char *target; /* a ref's population; "" for any other */
+    mc_blob symbols;    /* an enum's names, each followed by a NUL */
+    mc_blob column;     /* as mc_sim_read gives it */
+} mc_saved_field;
+
+typedef struct {
+    const char *name;
+    int64_t kind, count;
+    int64_t next_id; /* 0 for a network */
+    int64_t in_grid, directed;
+    int64_t axes; /* of the agents' space, or of a grid */
+    double size[MC_MAX_AXES];
+    mc_blob ids; /* only MC_AGENTS have any */
+    const mc_saved_field *fields;
+    int32_t field_count;
+} mc_saved_population;
+
+struct mc_checkpoint {
+    mc_saved_run run;
+    const mc_saved_values *params, *metrics;
+    const mc_saved_population *populations;
+    int32_t param_count, metric_count, population_count;
+};
+
+/* How many rows each metric has. That of step 0 is only taken as the first step begins. */
+static inline int64_t mc_saved_rows(const mc_saved_run *run) {
+    return run->step > 0 && run->record_every > 0 ? run->step / run->record_every + 1 : 0;
+}
+
+/* Refuses whatever kernels could not trust, in time that is bounded by the size of the data. */
+mc_status mc_checkpoint_check(const mc_checkpoint *saved, mc_error *err);
+
+size_t mc_checkpoint_size(const mc_checkpoint *saved);
+/* `out` has that size, and is aligned to 8 bytes. Refuses a checkpoint that could not be read back. */
+mc_status mc_checkpoint_write(const mc_checkpoint *saved, void *out, mc_error *err);
+
+/* Judges a file of `size` bytes by its first MC_CHECKPOINT_HEADER_BYTES, or all if it has fewer. */
+mc_status mc_checkpoint_check_header(const void *header, size_t size, mc_error *err);
+/* The result is checked, and points into `bytes`. Pair with mc_checkpoint_free, which accepts NULL. */
+mc_status mc_checkpoint_read(const void *bytes, size_t size, mc_checkpoint **out, mc_error *err);
+void mc_checkpoint_free(mc_checkpoint *saved);
+
+#endif
