@@ -11,6 +11,7 @@
 #include "error.h"
 #include "host.h"
 #include "shelf.h"
+#include "side_stream.h"
 
 #define STAGING_BYTES ((size_t)1 << 20)
 #define SMALLEST_CHECKED_BYTES ((size_t)256 << 20) /* on a shared GPU, where asking holds up the others */
@@ -69,7 +70,7 @@ static void cuda_close(mc_device *device) {
     if (cuda->context && can_enter(cuda)) {
         if (cuda->stream) mc_driver.cuStreamSynchronize(cuda->stream);
         if (cuda->stream) mc_shelf_return(cuda->context, MC_SHELF_STREAM, 0, cuda->stream);
-        if (cuda->side_stream) mc_driver.cuStreamDestroy(cuda->side_stream);
+        if (cuda->side_stream) mc_side_stream_return(cuda->side_stream);
         if (cuda->module) mc_shelf_return_module(cuda->module);
         if (cuda->clock_module) mc_driver.cuModuleUnload(cuda->clock_module);
         if (cuda->pinned) mc_shelf_return(cuda->context, MC_SHELF_PINNED, sizeof *cuda->pinned, cuda->pinned);
@@ -115,10 +116,9 @@ static mc_status attach(cuda_device *cuda, int32_t index, mc_error *err) {
     MC_TRY(mc_gpu_choose(index, &gpu, err));
     MC_TRY(mc_driver_context(index, &cuda->context, err));
     MC_TRY(enter(cuda, err));
+    MC_TRY(mc_side_stream_borrow(cuda->context, &cuda->side_stream, err));
     cuda->stream = mc_shelf_take(cuda->context, MC_SHELF_STREAM, 0);
     if (!cuda->stream) MC_TRY(MC_CUDA(err, cuStreamCreate, &cuda->stream, CU_STREAM_NON_BLOCKING));
-    /* A GPU has few queues for streams, so on a shared one this waits until it is needed. */
-    if (!mc_gpu_is_shared()) MC_TRY(MC_CUDA(err, cuStreamCreate, &cuda->side_stream, CU_STREAM_NON_BLOCKING));
     cuda->pinned = mc_shelf_take(cuda->context, MC_SHELF_PINNED, sizeof *cuda->pinned);
     if (!cuda->pinned) MC_TRY(MC_CUDA(err, cuMemAllocHost, (void **)&cuda->pinned, sizeof *cuda->pinned));
     cuda->pinned->one = 1;
@@ -278,8 +278,6 @@ static mc_status cuda_read_clock(mc_device *device, void *address, mc_error *err
 static void cuda_abandon(mc_device *device, void *flag) {
     cuda_device *cuda = (cuda_device *)device;
     if (!can_enter(cuda)) return;
-    if (!cuda->side_stream && mc_driver.cuStreamCreate(&cuda->side_stream, CU_STREAM_NON_BLOCKING) != CU_SUCCESS)
-        return;
     mc_driver.cuMemcpyHtoDAsync((cu_address)flag, &cuda->pinned->one, sizeof cuda->pinned->one, cuda->side_stream);
     mc_driver.cuStreamSynchronize(cuda->side_stream);
 }

@@ -86,7 +86,10 @@ RSpec.describe "A sweep", :unsanitized do
   it "compiles once for all seeds and values" do
     model = MasCUDA.model do
       param pace: 0.5
-      environment { field(swept_once: :float) && rule(:go) { @swept_once += pace } }
+      environment do
+        field swept_once: :float
+        rule(:go) { @swept_once += pace }
+      end
     end
     allow(MasCUDA.const_get(:Native)).to receive(:compile).and_call_original
     model.sweep(vary: { pace: (0.0..1.0).step(0.25) }, seeds: 1..3, steps: 1, backend: :cpu)

@@ -1,0 +1,99 @@
+# frozen_string_literal: true
+
+require "digest"
+require "tmpdir"
+require_relative "fixtures/town"
+
+# For longer campaigns:  MASCUDA_CHECKPOINTS_COUNT=100 rspec spec/checkpoints/files_spec.rb
+RSpec.describe "A checkpoint's file" do
+  count = Integer(ENV.fetch("MASCUDA_CHECKPOINTS_COUNT", 6))
+  let(:folder) { Dir.mktmpdir }
+  let(:path) { File.join(folder, "run.mck") }
+  let(:fixture) { File.join(__dir__, "fixtures", "format1.mck") }
+
+  after { FileUtils.remove_entry(folder) }
+
+  def town(steps, backend = :cpu) = CheckpointTown.new(seed: 5, backend:).run(steps)
+
+  def ants(pace, **fields)
+    MasCUDA.model do
+      agents :ants, count: 1 do
+        field(age: :int, **fields)
+        rule(:grow) { @age += pace }
+      end
+    end
+  end
+
+  on_backends do
+    it "opens in format 1, and goes on as the unbroken run does" do
+      resumed = CheckpointTown.load(fixture, backend:).run(4)
+      unbroken = town(7, backend)
+      expect([resumed.digest, resumed.metrics.to_h]).to eq([unbroken.digest, unbroken.metrics.to_h])
+    end
+
+    it "reuses no id, and leaves a removed link removed" do
+      town(3, backend).save(path)
+      sim = CheckpointTown.load(path, backend:)
+      expect(sim.people[:id].to_a).to eq([0, 1, 2, 3, 4])
+      expect(sim.people.insert(wealth: [1]).to_a).to eq([6])
+      expect(sim.ties[:from].zip(sim.ties[:to])).to eq([[1, 2], [2, 3], [3, 4]])
+    end
+  end
+
+  it "loads into changed rules, and names changed fields" do
+    ants(1, load: :float, name: :int).new(backend: :cpu).run(2).save(path)
+    expect(ants(10, name: :int, load: :float).load(path, backend: :cpu).run(1).ants[:age].to_a).to eq([12])
+    expect { ants(1, load: :int, size: :int).load(path) }
+      .to raise_error(MasCUDA::DataError, /:load\] was :float and is now :int.*:size\] is new.*:name\] is gone/)
+  end
+
+  it "is refused or runs safely when a word is altered and the checksum repaired" do
+    random = Random.new(1)
+    body = File.binread(fixture)[0...-32]
+    odd = [-1, 0, 1, 2, 5, 7, 2**31 - 1, 2**31, 2**32 + 6, 2**62, -2**63, 0x7fc000007fc00000]
+    outcomes = Array.new(40 * count) do
+      altered = body.dup
+      altered[8 * random.rand(body.size / 8), 8] = [odd.sample(random:)].pack("q<")
+      File.binwrite(path, altered + Digest::SHA256.digest(altered))
+      CheckpointTown.load(path, backend: :cpu).run(2).tap(&:digest).close
+      :ran
+    rescue MasCUDA::DataError, MasCUDA::RuleError, MasCUDA::ModelError => e
+      e.class
+    end
+    expect(outcomes).to include(:ran, MasCUDA::DataError)
+  end
+
+  it "resumes after its writer is killed at any moment", :unsanitized do
+    random = Random.new(2)
+    town(0, :ruby).save(path)
+    count.times do
+      writer = fork do
+        sim = CheckpointTown.load(path, backend: :ruby)
+        loop { sim.step.save(path) }
+      end
+      sleep(random.rand(0.02..0.2))
+      Process.kill(:KILL, writer)
+      expect(Process.wait2(writer).last).to be_signaled
+      expect(CheckpointTown.load(path, backend: :ruby).steps).to be_an(Integer)
+    end
+    sim = CheckpointTown.load(path, backend: :ruby)
+    expect(sim.steps).to be_positive
+    expect(sim.digest).to eq(town(sim.steps, :ruby).digest)
+  end
+
+  it "stays whole when there is no room for the next", :unsanitized do
+    town(1, :ruby).save(path)
+    before = File.binread(path)
+    writer = fork do
+      trap(:XFSZ, "IGNORE")
+      Process.setrlimit(:FSIZE, 500)
+      town(2, :ruby).save(path)
+    rescue MasCUDA::DataError
+      exit!(3)
+    ensure
+      exit!(0)
+    end
+    expect(Process.wait2(writer).last.exitstatus).to eq(3)
+    expect([File.binread(path), Dir.children(folder)]).to eq([before, ["run.mck"]])
+  end
+end
