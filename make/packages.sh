@@ -16,6 +16,15 @@ has_open_mpi() { has mpirun && mpicc -E -include mpi.h /dev/null >/dev/null 2>&1
 
 has_ruby_headers() { "$ruby" -e 'exit File.exist?("#{RbConfig::CONFIG["rubyhdrdir"]}/ruby.h")' 2>/dev/null; }
 
+has_pandas() {
+    for python in /usr/bin/python3 python3; do
+        if "$python" -c 'import importlib.util as u; exit(not u.find_spec("pandas"))' 2>/dev/null; then return; fi
+    done
+    return 1
+}
+
+has_libpng() { PATH="$PATH:/sbin:/usr/sbin" ldconfig -p 2>/dev/null | grep -q 'libpng16\.so\.16'; }
+
 # The LLVM to install: the one asked for, else the oldest supported one that apt offers.
 llvm_major() {
     for major in ${LLVM_VERSION:-19 20 21 22}; do
@@ -40,6 +49,8 @@ missing() {
         test)
             has git || echo git
             has bundle || echo ruby-bundler
+            has_pandas || echo python3-pandas
+            has_libpng || echo libpng16-16
             ;;
         mpi) has_open_mpi || echo openmpi-bin libopenmpi-dev ;;
         lint) for tool in clang-format-19 clang-tidy-19 shellcheck; do has $tool || echo $tool; done ;;

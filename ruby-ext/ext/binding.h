@@ -11,10 +11,14 @@
 void mc_define_numbers(VALUE native);
 void mc_define_packed(VALUE native);
 void mc_define_checkpoint(VALUE native);
+void mc_define_arrays(VALUE native);
 void mc_define_compiler(VALUE native);
 void mc_define_mpi(VALUE native);
 void mc_define_opening(VALUE native);
 void mc_define_sim(VALUE native);
+
+/* Red, green, blue and alpha of each pixel, top row first, in 8 bits or big-endian 16. Refuses another size. */
+VALUE mc_decode_png(VALUE self, VALUE file, VALUE width, VALUE height);
 
 static inline void mc_put(VALUE hash, const char *key, VALUE value) {
     rb_hash_aset(hash, ID2SYM(rb_intern(key)), value);

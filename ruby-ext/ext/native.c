@@ -50,6 +50,7 @@ RUBY_FUNC_EXPORTED void Init_native(void) {
     rb_define_singleton_method(native, "sharing_gpus", native_sharing_gpus, 0);
     mc_define_numbers(native);
     mc_define_packed(native);
+    mc_define_arrays(native);
     mc_define_compiler(native);
     mc_define_mpi(native);
     mc_define_opening(native);

@@ -40,6 +40,7 @@ require_relative "mascuda/description"
 require_relative "mascuda/model"
 
 require_relative "mascuda/layout"
+require_relative "mascuda/tensor"
 require_relative "mascuda/column"
 require_relative "mascuda/packer"
 require_relative "mascuda/placement"

@@ -27,6 +27,17 @@ module MasCUDA
 
     def to_a = values(0, size)
 
+    # A frozen binary String of the values, little-endian, one after the other.
+    def to_packed = packed
+
+    # A Numo::NArray with a row for each value.
+    def to_numo
+      require "numo/narray" unless Object.const_defined?("Numo::NArray")
+      Tensor.of(layout, packed).to_numo
+    rescue LoadError
+      raise Error, "to_numo needs the gem numo-narray; to_packed needs none"
+    end
+
     # As for an Array. The index is a place in the column, which is the id only while no agent was deleted.
     def [](index, count = nil)
       return to_a[index, count] if count

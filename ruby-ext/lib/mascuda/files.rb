@@ -37,12 +37,18 @@ module MasCUDA
   # For writing, `members.__send__(:series, names)` gives the Series of a population's fields, of :id and of
   # a cell's :x, :y and :z, all of one moment. Without `names`, it gives all that `export` writes.
   module Files
+    autoload :Npz, File.join(__dir__.to_s, "files/npz")
+    autoload :Png, File.join(__dir__.to_s, "files/png")
+    autoload :Trajectory, File.join(__dir__.to_s, "files/trajectory")
+
     # From the end of a name to a lambda that gives its format, so that a format can be an `autoload`.
     FORMATS = {
       ".csv" => -> { Delimited.new(",") },
       ".tsv" => -> { Delimited.new("\t") },
       ".jsonl" => -> { JsonLines },
       ".ndjson" => -> { JsonLines },
+      ".npz" => -> { Npz },
+      ".png" => -> { Png },
       ".csv.gz" => -> { Gzipped.new(Delimited.new(",")) },
       ".tsv.gz" => -> { Gzipped.new(Delimited.new("\t")) },
       ".jsonl.gz" => -> { Gzipped.new(JsonLines) }

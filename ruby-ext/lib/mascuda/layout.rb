@@ -20,13 +20,21 @@ module MasCUDA
     # How many numbers make one element.
     def components = COMPONENTS.fetch(field.element, 1)
 
+    # The axes of one value: an array's length, then a vector's.
+    def shape = [(field.length if field.array?), COMPONENTS[field.element]].compact
+
+    # The element, or for reals the precision.
+    def type = INTEGERS.key?(field.element) ? field.element : precision
+
     # Equal for layouts in which equal bytes mean equal values.
     def signature = [field.element, field.length, field.symbols, @directive]
 
     def pack(numbers) = numbers.pack("#{@directive}*")
 
+    def numbers(packed) = packed.unpack("#{@directive}*")
+
     def unpack(packed)
-      values = elements(packed.unpack("#{@directive}*"))
+      values = elements(numbers(packed))
       field.array? ? values.each_slice(field.length).to_a : values
     end
 

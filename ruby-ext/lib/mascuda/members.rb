@@ -34,7 +34,7 @@ module MasCUDA
     # Takes one value for each member, in the order in which they are read.
     def []=(field, values)
       index = field_index(field)
-      given = list(values, label(index))
+      given = column(index, values)
       @session.use do |engine|
         members = engine.count(@index)
         raise DataError, "#{label(index)} needs #{members} values, one for each #{noun}, not #{given.size}" if
@@ -55,6 +55,16 @@ module MasCUDA
     def import(path, **options)
       importer.new(@session, @population, @layouts).call(path, options)
       self
+    end
+
+    # While the block runs, writes these fields to a file at every step that is a multiple of `every`:
+    #
+    #   sim.boids.record("flight.csv", fields: [:pos], every: 10) { sim.run(1000) }
+    def record(path, fields: nil, every: 1, &block)
+      raise ModelError, "record needs a block, as in `record(\"out.csv\") { sim.run(100) }`" unless block
+
+      chosen = fields && Array(fields).map { |field| Wording.symbol(field) }
+      Files::Trajectory.new(@session, @population, @layouts, chosen, every).record(path, &block)
     end
 
     def inspect = "#<#{self.class} #{name}, fields: [#{Wording.list(fields, 12, &:to_s)}]>"
@@ -88,6 +98,10 @@ module MasCUDA
         raise DataError, "#{name} has no field #{Wording.show(field)}; #{Wording.choices(field, readable)}"
     end
 
+    def column(index, values)
+      Tensor.given(values, @layouts.fetch(index), @population.lattice, label(index)) || list(values, label(index))
+    end
+
     # One whose size is unknown might never end.
     def list(values, subject)
       return values if !values.is_a?(Hash) && values.is_a?(Enumerable) && known_size?(values)
@@ -107,7 +121,7 @@ module MasCUDA
                          "as in `insert(x: [1, 2])`"
       end
 
-      columns.to_h { |field, values| field_index(field).then { |index| [index, list(values, label(index))] } }
+      columns.to_h { |field, values| field_index(field).then { |index| [index, column(index, values)] } }
     end
 
     def common_size(columns)
@@ -125,6 +139,8 @@ module MasCUDA
     end
 
     def pack(engine, index, values, new_ids = [])
+      return packer(engine, index, new_ids).pack_tensor(values) if values.is_a?(Tensor)
+
       rows = values.first(values.size + 1)
       raise DataError, "#{label(index)} was given a list whose size is not its number of values" if
         rows.size != values.size

@@ -22,6 +22,14 @@ module MasCUDA
       @layout.pack(@placement&.confine(numbers) || numbers)
     end
 
+    # For a packed String or a Numo::NArray, in which enums are places and nil is -1.
+    def pack_tensor(tensor)
+      range = @layout.type == :enum ? 0..(@codes.size - 1) : Tensor::RANGES.fetch(@layout.type, Limits::LONG)
+      packed = tensor.convert(@layout.type, range) { |number, index| refuse_number(number, index) }
+      check_refs(packed) if @targets
+      @placement&.misses?(Tensor.of(@layout, packed)) ? confine(packed) : packed
+    end
+
     # For a value that is not from a list.
     def pack_one(value)
       numbers = []
@@ -33,6 +41,38 @@ module MasCUDA
 
     def refuse(value, where)
       raise DataError, "#{@label} cannot take #{Wording.show(value)}#{where}: it needs #{wanted}"
+    end
+
+    # How many numbers make one value.
+    def width = @layout.components * [@field.length, 1].max
+
+    def refuse_number(number, index)
+      where = ", at index #{index / width}"
+      refuse(number, where) unless %i[bool enum].include?(@field.element)
+      raise DataError, "#{@label} cannot take #{number}#{where}: it needs a number from 0 to #{@codes.size - 1}"
+    end
+
+    # Yields the numbers of a packed column, a few at a time, and the index of the first.
+    def batches(packed)
+      bytes = Column::BATCH * @layout.bytes
+      Array.new((packed.bytesize + bytes - 1) / bytes) do |batch|
+        start = batch * bytes
+        yield @layout.numbers(packed.byteslice(start, bytes).to_s), batch * Column::BATCH * width
+      end
+    end
+
+    def check_refs(packed)
+      batches(packed) do |ids, first|
+        wrong = ids.index { |id| !@targets&.id(id == Layout::NO_AGENT ? nil : id) }
+        refuse_number(ids[wrong], first + wrong) if wrong
+      end
+    end
+
+    def confine(packed)
+      batches(packed) do |numbers, first|
+        wrong = numbers.index { |number| !number.finite? }
+        wrong ? refuse_number(numbers[wrong], first + wrong) : @layout.pack(@placement&.confine(numbers) || numbers)
+      end.join
     end
 
     # These four are falsy for a value that does not fit.

@@ -15,6 +15,9 @@ module MasCUDA
       coordinates.each_with_index.map { |value, index| along(index % @space.axes, Reals.round(value, @precision)) }
     end
 
+    # Whether `confine` would change any of a Tensor's positions.
+    def misses?(tensor) = !tensor.within?(@highest)
+
     # Where setup would have put agents with these ids, had it run at this step.
     def draw(ids, step)
       between = Native::Numbers.method(@precision == :single ? :random_between_f32 : :random_between_f64)

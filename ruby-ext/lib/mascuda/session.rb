@@ -6,11 +6,14 @@ module MasCUDA
     attr_reader :blueprint, :backend
     # As the last call left it, so that it can be shown without waiting.
     attr_reader :known_steps
+    # Trajectories that are being recorded.
+    attr_accessor :observers
 
     # `saved` is a checkpoint to go on from, in place of the setups.
     def initialize(blueprint, saved = nil)
       @blueprint = blueprint
       @lock = Mutex.new
+      @observers = []
       @known_steps = 0
       engine = quoting { (blueprint.backend == :ruby ? Interpreter::Engine : NativeEngine).new(blueprint, saved) }
       @engine = engine
@@ -27,6 +30,18 @@ module MasCUDA
           @known_steps = engine.steps
         end
       end
+    end
+
+    # Makes steps inside `use`, and pauses wherever an observer wants a frame.
+    def run(engine, count)
+      last = engine.steps + count
+      watching = observers
+      loop do
+        watching.each { |observer| observer.observe(engine) }
+        engine.run([last - engine.steps, *watching.map { |observer| observer.steps_to_frame(engine.steps) }].min.to_i)
+        break if engine.steps == last || engine.stopped?
+      end
+      watching.each { |observer| observer.observe(engine) }
     end
 
     def steps = exclusively { known_steps }

@@ -90,14 +90,14 @@ module MasCUDA
     def needs?(name) = Simulation.method_defined?(name) || Simulation.private_method_defined?(name, false)
 
     def advance(count)
-      @session.use { |engine| engine.run(count) }
+      @session.use { |engine| @session.run(engine, count) }
       self
     end
 
     def steps_made(count)
       @session.use do |engine|
         before = engine.steps
-        engine.run(count)
+        @session.run(engine, count)
         [engine.steps - before, engine.stopped?]
       end
     end

@@ -1,0 +1,129 @@
+# frozen_string_literal: true
+
+require "zlib"
+
+require_relative "palette"
+require_relative "zip"
+require_relative "zip_reader"
+require_relative "npy"
+require_relative "npz_writer"
+
+module MasCUDA
+  module Files
+    # Reads NumPy's .npz: a zip archive with an array for each column, or for a whole vector or array field.
+    class Npz
+      # The type of Series that holds every number of a NumPy type, or nearly.
+      NEAREST = { "b1" => :bool, "u1" => :byte, "f2" => :single, "f4" => :single, "f8" => :double }.freeze
+
+      def self.writer(io) = NpzWriter.new(io)
+
+      def self.read(request) = yield new(request).sheet
+
+      def initialize(request)
+        @request = request
+        @lattice = request.population.lattice
+        layouts = request.population.fields.map { |field| Layout.new(field, :double) }
+        @fields = Vocabulary.new(layouts.to_h { |layout| [layout.field.name.to_s, layout] })
+      end
+
+      def sheet
+        File.open(@request.path, "rb") do |file|
+          zip = explaining { ZipReader.new(file) }
+          columns = zip.entries.flat_map { |entry| columns_of(zip, entry) }
+          check_sizes(columns.select { |series| @request.slot(series.name) })
+          Sheet.new(columns)
+        end
+      end
+
+      private
+
+      def explaining(column = nil)
+        yield
+      rescue DataError => e
+        e.file ? raise : @request.refuse(e.message, column:)
+      rescue NoMemoryError
+        @request.refuse("there is not enough memory for it", column:)
+      end
+
+      # An array that the model has no use for is never unpacked.
+      def columns_of(zip, entry)
+        name = Quotation.readable(entry.name).delete_suffix(".npy")
+        return [Series.new(name, :values, [])] unless @request.slot(name) || @fields[name]
+
+        layout = whole_field(name)
+        explaining(name) do
+          tensor = Npy.parse(zip.read(entry))
+          inner = layout&.shape || []
+          raise DataError, "it #{tensor.misfit(inner, @lattice)}" unless tensor.rows_of(inner, @lattice)
+
+          split(tensor, layout ? Slot.of(layout).map(&:name) : [name])
+        end
+      end
+
+      def whole_field(name) = (@fields[name] unless @request.slot(name))
+
+      def check_sizes(columns)
+        first, other = columns.uniq(&:size)
+        return unless first && other
+
+        @request.refuse("it has #{other.size} rows, but #{first.name} has #{first.size}", column: other.name)
+      end
+
+      def split(tensor, names)
+        slot = @request.slot(names.fetch(0))
+        return split_texts(tensor, names, slot) if "US".include?(tensor.kind)
+
+        type, packed = numbers(tensor, slot, names)
+        names.zip(unweave(packed, type, names)).map do |name, strand|
+          Series.new(name, type, strand, symbols: slot&.symbols || [])
+        end
+      end
+
+      def unweave(packed, type, names)
+        names.one? ? [packed] : Native::Packed.unweave(packed, Series::WIDTHS.fetch(type), names.size)
+      end
+
+      # In the model's own type if all fit. Else as they are, for the import to name the first that does not.
+      def numbers(tensor, slot, names)
+        if slot && (tensor.kind != "b" || slot.type == :bool)
+          packed = slot.type == :enum ? codes(tensor, slot, names) : tensor.convert(slot.type) { nil }
+          return [slot.type, packed] if packed
+        end
+        type = NEAREST.fetch(tensor.type[1..].to_s, :long)
+        [type, tensor.convert(type) { |number, index| refuse("#{number} is too large", index, names) }]
+      end
+
+      def codes(tensor, slot, names)
+        places = 0..(slot.symbols.size - 1)
+        tensor.convert(:enum, places) do |number, index|
+          refuse("#{number} is not the place of one of #{Wording.list(slot.symbols, 12, &:inspect)}", index, names)
+        end
+      end
+
+      def refuse(reason, index, names)
+        @request.refuse(reason, row: index / names.size + 1, column: names[index % names.size])
+      end
+
+      def split_texts(tensor, names, slot)
+        palette = Palette.new(tensor.data, Npy.width(tensor.type))
+        words = palette.distinct { |item, _| Npy.decode(item, tensor.type) }
+        codes = Tensor.new("<i4", tensor.shape, palette.codes, fortran: tensor.fortran?).convert(:int) { "" }
+        names.zip(unweave(codes, :int, names)).map do |name, places|
+          enum(name, places, words, slot) || Series.new(name, :text, places.unpack("l<*").map { |code| words[code] })
+        end
+      end
+
+      # Nil unless every word names a symbol.
+      def enum(name, places, words, slot)
+        return if slot.nil? || slot.type != :enum
+
+        known = Vocabulary.new(slot.symbols.each_with_index.to_h { |symbol, code| [symbol.to_s, code] })
+        codes = words.map { |word| known[word] }
+        return unless codes.all?
+
+        packed = Native::Arrays.gather(codes.pack("C*"), 1, [places, "<i4", 0, 1], places.bytesize / 4)
+        Series.new(name, :enum, packed, symbols: slot.symbols)
+      end
+    end
+  end
+end

@@ -1,0 +1,138 @@
+# frozen_string_literal: true
+
+require "tempfile"
+
+module MasCUDA
+  module Files
+    # Writes an array for each column. Batches come by rows and the archive goes by columns, so those that
+    # outgrow memory wait in a nameless file. A column whose batches differ in type gets one that holds them all.
+    class NpzWriter
+      # A run of one column: `data` is its bytes, or nil once they are at `offset` in the spool.
+      Run = Struct.new(:type, :bytes, :data, :offset)
+
+      HELD_BYTES = 4 << 20
+      EXACT_INTEGERS = (-(2**53)..(2**53))
+
+      def initialize(io)
+        @io = io
+        @columns = {}
+        @held = 0
+      end
+
+      def append(columns)
+        spill if @held > HELD_BYTES
+        columns.each do |series|
+          type, data = encode(series)
+          runs = @columns[series.name] ||= []
+          runs << Run.new(type, 0, String.new) unless runs.last&.data && runs.last.type == type
+          runs.last.data << data
+          runs.last.bytes += data.bytesize
+          @held += data.bytesize
+        end
+      end
+
+      def finish
+        zip = Zip.new(@io)
+        @columns.each { |name, runs| zip.add("#{name}.npy", pieces(runs)) }
+        zip.finish
+      end
+
+      def close = @spool&.close
+
+      private
+
+      def encode(series)
+        if series.type == :enum
+          type, names = texts(series.symbols)
+          return [type, Native::Arrays.gather(names, Npy.width(type), [series.data, "|u1", 0, 1], series.size)]
+        end
+        series.packed? ? [Tensor::TYPES.fetch(series.type), series.data] : mixed(series.data)
+      end
+
+      # NumPy has no nil but NaN, and only a string keeps what no type of number can.
+      def mixed(values)
+        if values.all?(Integer) && values.all?(0...(2**64)) && !values.all?(Limits::LONG)
+          return ["<u8", values.pack("Q<*")]
+        end
+
+        reals = values.map { |value| real(value) }
+        reals.all? ? ["<f8", reals.pack("E*")] : texts(values)
+      end
+
+      def real(value)
+        case value
+        when nil then Float::NAN
+        when true, false then value ? 1.0 : 0.0
+        when Integer then value.to_f if EXACT_INTEGERS.cover?(value)
+        when Float, Rational then value.to_f
+        end
+      end
+
+      def texts(values)
+        words = values.map { |value| Quotation.readable(value.to_s) }
+        type = "<U#{[1, *words.map(&:size).max].max}"
+        [type, words.map { |word| Npy.encode(word, Npy.width(type)) }.join]
+      end
+
+      # Beside the output, since the system's temporary folder may be small, or in memory.
+      def spool
+        @spool ||= begin
+          folder = (File.dirname(@io.path) if @io.is_a?(File) && @io.stat.file?)
+          Tempfile.create(".mascuda-", folder, binmode: true).tap { |file| File.unlink(file.path) }
+        end
+      end
+
+      def spill
+        @columns.each_value do |runs|
+          runs.reverse_each do |run|
+            break unless run.data
+
+            run.offset = spool.pos
+            spool.write(run.data)
+            run.data.clear
+            run.data = nil
+          end
+        end
+        spool.flush
+        @held = 0
+      end
+
+      def pieces(runs)
+        filled = runs.reject { |run| run.bytes.zero? }
+        type = common_type(filled.empty? ? runs : filled)
+        buffer = String.new
+        Enumerator.new do |out|
+          out << Npy.header(type, filled.sum { |run| run.bytes / Npy.width(run.type) })
+          filled.each { |run| out << recode(run.data || spool.pread(run.bytes, run.offset, buffer), run.type, type) }
+        end
+      end
+
+      def common_type(runs)
+        types = runs.map(&:type).uniq
+        return types.fetch(0) if types.one?
+        return "<f8" if types.none? { |type| type.match?(/U|u8/) }
+
+        # No number takes more than 24 characters.
+        "<U#{types.map { |type| type[1] == "U" ? type[2..].to_i : 24 }.max}"
+      end
+
+      def recode(data, from, to)
+        return data if from == to
+        return Tensor.new(from, [data.bytesize / Npy.width(from)], data).convert(:double) { "" } if to == "<f8"
+
+        Palette.new(data, Npy.width(from)).recode(Npy.width(to)) do |item, _|
+          Npy.encode(word(item, from), Npy.width(to))
+        end
+      end
+
+      def word(item, type)
+        return Npy.decode(item, type).force_encoding(Encoding::UTF_8) if type[1] == "U"
+
+        number = Native::Arrays.number([item, type, 0, 1])
+        return (number == 1).to_s if type == "|b1"
+
+        number.to_f.nan? ? "" : number.to_s
+      end
+    end
+  end
+end

@@ -1,0 +1,125 @@
+# frozen_string_literal: true
+
+require_relative "palette"
+
+module MasCUDA
+  module Files
+    # Reads a picture into one field of a grid, a pixel for each cell. Its top row is y = 0.
+    #
+    #   sim.cells.import("plan.png", field: :ground, colors: { "#000000" => :wall, "#ffffff" => :floor })
+    class Png
+      COLOR = /\A#\h{6}(?:\h\h)?\z/
+
+      def self.options = %i[field colors]
+
+      def self.read(request)
+        sheet = begin
+          new(request).sheet
+        rescue DataError => e
+          request.refuse(e.message)
+        end
+        yield sheet
+      end
+
+      def initialize(request)
+        @request = request
+        @width, @height = grid_size(request.population)
+        @layout = layout(field(request.population, request.options[:field]))
+        @packer = Packer.new(@layout, "#{request.population.name}[:#{@layout.field.name}]")
+        @colors = colors(request.options[:colors])
+      end
+
+      def sheet
+        pixels = Native::Arrays.decode_png(File.binread(@request.path), @width, @height)
+        packed = Palette.new(pixels, pixels.bytesize / (@width * @height)).recode(@layout.bytes) do |pixel, index|
+          @packer.pack_one(value(pixel))
+        rescue DataError => e
+          raise DataError, "the pixel at x = #{index % @width}, y = #{index / @width}: #{e.message}"
+        end
+        slots = Slot.of(@layout)
+        strands = Native::Packed.unweave(packed, slots.fetch(0).width, slots.size)
+        Sheet.new(slots.each_with_index.map { |slot, index| slot.series(strands.fetch(index)) })
+      end
+
+      private
+
+      def grid_size(population)
+        size = population.lattice&.size
+        return size if size&.size == 2
+
+        raise DataError, "a picture goes into a grid with two axes, which #{population.name} is not"
+      end
+
+      def field(population, name)
+        fields = population.fields.reject(&:target)
+        return fields.fetch(0) if name.nil? && fields.one?
+
+        fields.find { |field| field.name == Wording.symbol(name) } or
+          raise DataError, "field: must name the field that takes the picture; " \
+                           "#{Wording.choices(name, fields.map(&:name))}"
+      end
+
+      def layout(field)
+        Layout.new(field, @request.slots.any? { |slot| slot.type == :single } ? :single : :double)
+      end
+
+      def colors(given)
+        return given if given.is_a?(Proc) && (!given.lambda? || [3, 4].include?(given.arity))
+        return table(given) if given.is_a?(Hash)
+        return if given.nil? && @layout.shape.empty? && @layout.type != :enum
+
+        raise DataError, "colors: must give each colour's value, as in `colors: { \"#000000\" => ... }` or " \
+                         "`colors: ->(red, green, blue) { ... }`"
+      end
+
+      def table(given)
+        found = given.transform_keys do |key|
+          next key.downcase if key.is_a?(String) && key.b.match?(COLOR)
+
+          raise DataError, "colors: takes keys such as \"#ff8000\" or \"#ff8000ff\", not #{Wording.show(key)}"
+        end
+        found.default = given.default
+        found
+      end
+
+      def value(pixel)
+        full = pixel.bytesize == 4 ? 0xff : 0xffff
+        samples = pixel.unpack(full == 0xff ? "C*" : "n*")
+        shown = on_white(samples, full)
+        colors = @colors
+        case colors
+        when Proc then colors.arity == 4 ? colors.call(*samples) : colors.call(*shown)
+        when Hash then listed(colors, hex(samples, full), hex(shown, full))
+        else grey(shown, full)
+        end
+      end
+
+      # As a viewer shows it. The colour that is stored under a transparent pixel is arbitrary, and often black.
+      def on_white(samples, full)
+        alpha = samples.fetch(3)
+        samples.first(3).map { |sample| (sample * alpha + full * (full - alpha) + full / 2) / full }
+      end
+
+      def hex(samples, full) = "##{samples.map { |sample| format("%02x", (sample * 255 + full / 2) / full) }.join}"
+
+      def listed(colors, stored, shown)
+        found = colors.fetch(stored) { colors[shown] }
+        found.nil? ? raise(DataError, "its colour #{shown} is not in colors:") : found
+      end
+
+      def grey(shown, full)
+        unless shown.uniq.one?
+          raise DataError,
+                "its colour #{hex(shown, full)} is not a grey; give its value in colors:"
+        end
+
+        level = shown.fetch(0)
+        case @layout.field.element
+        when :bool then level > full / 2
+        when :float then level.fdiv(full)
+        else level
+        end
+      end
+    end
+  end
+end

@@ -1,0 +1,89 @@
+# frozen_string_literal: true
+
+module MasCUDA
+  module Files
+    # Appends a frame of one population to a file at every step that is a multiple of `every`, while a block runs.
+    class Trajectory
+      # `fields` are Symbols, or nil for all. What tells the rows apart is always there.
+      def initialize(session, population, layouts, fields, every)
+        raise ModelError, "every: takes a positive Integer, not #{Wording.show(every)}" unless
+          every.is_a?(Integer) && every.positive?
+
+        @session = session
+        @index = population.index
+        @every = every
+        @frames = Thread::SizedQueue.new(1)
+        @schema = Schema.new(population, layouts)
+        keys = population.among ? %i[from to] : [@schema.id, *@schema.coordinates].compact.map { _1.name.to_sym }
+        @names = fields && (keys | fields)
+      end
+
+      # The file is finished however the block ends. A thread writes it, since Ctrl-C strikes only the main one,
+      # and there it cannot be put off until a frame is whole.
+      def record(path)
+        headings = @session.use { |engine| frame(engine).map { |series| series.slice(0, 0) } }
+        Files.check_names(headings.map(&:name))
+        opened = Thread::Queue.new
+        @thread = Thread.new { write(path, headings, opened) }
+        begin
+          finish unless opened.pop
+          @session.observers += [self]
+          yield.tap { @session.use { |engine| observe(engine) } unless @session.closed? }
+        ensure
+          @session.observers -= [self]
+          finish
+        end
+      end
+
+      def steps_to_frame(step) = @every - step % @every
+
+      # Takes the frame of this step, if one is due.
+      def observe(engine)
+        step = engine.steps
+        return if step == @last_step || !(step % @every).zero?
+
+        @frames.push([step, frame(engine)])
+        @last_step = step
+      rescue ClosedQueueError
+        finish
+      end
+
+      private
+
+      def frame(engine)
+        [Series.new("step", :long, [engine.steps].pack("q<") * engine.count(@index)), *@schema.read(engine, @names)]
+      end
+
+      def finish
+        @frames.close
+        failure = @thread.value
+        raise failure, cause: nil if failure
+      end
+
+      # Returns what went wrong, or nil.
+      def write(path, headings, opened)
+        Files.write(path) do |writer|
+          writer.append(headings)
+          opened.push(true)
+          drain(writer)
+        end
+        nil
+      rescue StandardError, NoMemoryError => e
+        e
+      ensure
+        @frames.close
+        opened.close
+      end
+
+      # After an interruption in `observe`, a frame may come twice.
+      def drain(writer)
+        written = nil
+        while (taken = @frames.pop)
+          step, columns = taken
+          writer.append(columns) unless step == written
+          written = step
+        end
+      end
+    end
+  end
+end

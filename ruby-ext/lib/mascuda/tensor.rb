@@ -1,0 +1,143 @@
+# frozen_string_literal: true
+
+module MasCUDA
+  # Packed numbers with a shape, as NumPy and Numo hold them: Tensor.new("<f4", [3, 2], packed).
+  # `type` is NumPy's code. Nothing here makes a Ruby object for each number.
+  class Tensor
+    TYPES = { bool: "|b1", byte: "|u1", enum: "|u1", int: "<i4", long: "<i8", ref: "<i8", single: "<f4",
+              double: "<f8" }.freeze
+    RANGES = { bool: 0..1, byte: 0..255, enum: 0..255, int: Limits::INT,
+               ref: Layout::NO_AGENT..Limits::LONG.end }.freeze
+    NUMO = { "UInt8" => "|u1", "Int8" => "|i1", "Int16" => "<i2", "UInt16" => "<u2", "Int32" => "<i4",
+             "UInt32" => "<u4", "Int64" => "<i8", "UInt64" => "<u8", "SFloat" => "<f4", "DFloat" => "<f8" }.freeze
+
+    attr_reader :type, :shape, :data
+
+    class << self
+      # Rows of a field's values, from a binary String or a Numo::NArray. Nil for anything else.
+      def given(values, layout, lattice, label)
+        return from_packed(values, layout, label) if values.is_a?(String) && values.encoding == Encoding::BINARY
+        return unless Object.const_defined?("Numo::NArray") && values.is_a?(Object.const_get("Numo::NArray"))
+
+        found = from_numo(values, label)
+        rows = found.rows_of(layout.shape, lattice)
+        return new(found.type, [rows, *layout.shape], found.data) if rows
+
+        raise DataError, "#{label} #{found.misfit(layout.shape, lattice)}"
+      end
+
+      def of(layout, packed) = new(TYPES.fetch(layout.type), [packed.bytesize / layout.bytes, *layout.shape], packed)
+
+      private
+
+      def from_packed(packed, layout, label)
+        return of(layout, packed) if (packed.bytesize % layout.bytes).zero?
+
+        raise DataError, "#{label} takes #{layout.bytes} bytes for each value, but the String has #{packed.bytesize}"
+      end
+
+      def from_numo(array, label)
+        array = Object.const_get("Numo::UInt8").cast(array) if array.instance_of?(Object.const_get("Numo::Bit"))
+        type = NUMO[array.class.name.delete_prefix("Numo::")]
+        raise DataError, "#{label} takes an array of integers, reals or bits, not #{Wording.kind(array)}" unless type
+
+        new(array.byte_swapped? ? type.tr("<", ">") : type, array.shape, array.empty? ? "" : array.dup.to_binary)
+      end
+    end
+
+    # In Fortran's order the first index changes fastest.
+    def initialize(type, shape, data, fortran: false)
+      @type = type
+      @shape = shape
+      @data = data
+      @fortran = fortran
+    end
+
+    def size = shape.fetch(0)
+
+    def count = shape.inject(1, :*)
+
+    def fortran? = @fortran
+
+    def kind = type[1].to_s
+
+    # How many values of the shape `inner` it holds, as a list or as a grid's rows. Nil if it is neither.
+    def rows_of(inner, lattice)
+      [inner, [inner.inject(1, :*)]].each do |tail|
+        next unless shape.last(tail.size) == tail
+
+        head = shape.first(shape.size - tail.size)
+        return head.inject(1, :*) if head.size == 1 || head == lattice&.size&.reverse
+      end
+      nil
+    end
+
+    def misfit(inner, lattice)
+      wanted = [["n"], lattice&.size&.reverse].compact.map { |head| "(#{[*head, *inner].join(", ")})" }
+      "needs the shape #{wanted.join(" or ")}, not (#{Wording.list(shape, &:to_s)})"
+    end
+
+    # The numbers as a packed column of this type, the last index fastest. In a ref, NaN is nil.
+    # If one does not fit, this gives the block that number and its index, and returns what the block does.
+    def convert(target, range = RANGES.fetch(target, Limits::LONG))
+      code = TYPES.fetch(target)
+      return data if stored_as?(target)
+
+      packed = "\0".b * (count * code[2].to_i)
+      missing = (Layout::NO_AGENT if target == :ref)
+      each_run do |length, from, to|
+        stop = Native::Arrays.convert([data, type, *from], [packed, code, *to], length, range.begin, range.end, missing)
+        return yield number(from[0] + stop * from[1]), to[0] + stop * to[1] if stop
+      end
+      packed
+    end
+
+    # Whether the numbers along the last axis are each from zero to that axis's limit.
+    def within?(limits)
+      limits.each_with_index.none? do |limit, axis|
+        Native::Arrays.outside([data, type, axis, limits.size], count / limits.size, limit)
+      end
+    end
+
+    def to_numo
+      array = Object.const_get("Numo::#{NUMO.key(type) || "UInt8"}")
+      found = count.zero? ? array.new(*shape) : array.from_binary(data.dup, shape)
+      return found unless kind == "b"
+
+      count.zero? ? Object.const_get("Numo::Bit").new(*shape) : found.ne(0)
+    end
+
+    private
+
+    def stored_as?(target) = TYPES.fetch(target) == type && !fortran? && !%i[bool enum ref].include?(target)
+
+    def number(index) = Native::Arrays.number([data, type, index, 1])
+
+    # Yields a length, and the first index and the stride of that many numbers here and in C's order.
+    def each_run
+      return if count.zero?
+      return yield count, [0, 1], [0, 1] unless fortran? && shape.size > 1
+
+      axes = shape.each_with_index.map do |length, axis|
+        [length, shape.first(axis).inject(1, :*), shape.drop(axis + 1).inject(1, :*)]
+      end
+      *others, (length, here, there) = axes.sort
+      (count / length).times do |run|
+        from, to = start_of(run, others)
+        yield length, [from, here], [to, there]
+      end
+    end
+
+    def start_of(run, axes)
+      from = to = 0
+      axes.each do |length, here, there|
+        run, index = run.divmod(length)
+        from += index * here
+        to += index * there
+      end
+      [from, to]
+    end
+  end
+
+  private_constant :Tensor
+end
