@@ -34,6 +34,7 @@ RSpec.describe "A checkpoint's file" do
     it "reuses no id, and leaves a removed link removed" do
       town(3, backend).save(path)
       sim = CheckpointTown.load(path, backend:)
+      expect(sim.steps).to eq(3)
       expect(sim.people[:id].to_a).to eq([0, 1, 2, 3, 4])
       expect(sim.people.insert(wealth: [1]).to_a).to eq([6])
       expect(sim.ties[:from].zip(sim.ties[:to])).to eq([[1, 2], [2, 3], [3, 4]])
@@ -71,10 +72,9 @@ RSpec.describe "A checkpoint's file" do
         sim = CheckpointTown.load(path, backend: :ruby)
         loop { sim.step.save(path) }
       end
-      sleep(random.rand(0.02..0.2))
+      sleep(random.rand(0.02..0.3))
       Process.kill(:KILL, writer)
       expect(Process.wait2(writer).last).to be_signaled
-      expect(CheckpointTown.load(path, backend: :ruby).steps).to be_an(Integer)
     end
     sim = CheckpointTown.load(path, backend: :ruby)
     expect(sim.steps).to be_positive

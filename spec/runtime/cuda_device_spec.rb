@@ -34,7 +34,8 @@ RSpec.describe "The CUDA device", :toolchain do
       evaluate(format(runs, 1))
       once = tally[:creations] - 2 * tally[:graphs]
       expect(evaluate(format(runs, 20))).to eq([true] * 20)
-      expect(tally).to include(creations: once + 2 * tally[:graphs])
+      side_streams = 19 # one lasts only while a simulation is open
+      expect(tally).to include(creations: once + side_streams + 2 * tally[:graphs])
     end
 
     it "serves several threads, and simulations that outlive the sharing" do

@@ -14,9 +14,9 @@ module MasCUDA
       @blueprint = blueprint
       @lock = Mutex.new
       @observers = []
-      @known_steps = 0
       engine = quoting { (blueprint.backend == :ruby ? Interpreter::Engine : NativeEngine).new(blueprint, saved) }
       @engine = engine
+      @known_steps = engine.steps
       @backend = engine.backend
     end
 
