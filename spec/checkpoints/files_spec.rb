@@ -48,6 +48,12 @@ RSpec.describe "A checkpoint's file" do
       .to raise_error(MasCUDA::DataError, /:load\] was :float and is now :int.*:size\] is new.*:name\] is gone/)
   end
 
+  it "takes another param, but not another precision" do
+    expect(CheckpointTown.load(fixture, pace: 2.0, backend: :cpu).params[:pace]).to eq(2.0)
+    expect { CheckpointTown.load(fixture, precision: :double) }
+      .to raise_error(MasCUDA::ModelError, /precision: was :single/)
+  end
+
   it "is refused or runs safely when a word is altered and the checksum repaired" do
     random = Random.new(1)
     body = File.binread(fixture)[0...-32]

@@ -82,11 +82,13 @@ module MasCUDA
         end
       end
 
+      def fixed_settings(resolver, names)
+        resolver.values.slice(*names).to_a + resolver.blueprint.options.slice(*FIXED_OPTIONS).to_a
+      end
+
       def refuse_changes(saved, wanted, place)
-        before, after = [saved, wanted].map do |resolver|
-          resolver.values.slice(*saved.fixed).to_a + resolver.blueprint.options.slice(*FIXED_OPTIONS).to_a
-        end
-        name, value = before.find { |entry| !after.include?(entry) }
+        after = fixed_settings(wanted, saved.fixed)
+        name, value = fixed_settings(saved, saved.fixed).find { |entry| !after.include?(entry) }
         return unless name
 
         place.refuse("#{name}: was #{Wording.show(value)} when the simulation was saved, and cannot change",
