@@ -1,6 +1,8 @@
 # frozen_string_literal: true
 
 RSpec.describe "the arguments of new" do
+  include Variables
+
   include ModelSources
 
   let(:model) do
@@ -11,13 +13,7 @@ RSpec.describe "the arguments of new" do
     end
   end
 
-  def with_backend_variable(value)
-    before = ENV.fetch("MASCUDA_BACKEND", nil)
-    ENV["MASCUDA_BACKEND"] = value
-    yield
-  ensure
-    ENV["MASCUDA_BACKEND"] = before
-  end
+  def with_backend_variable(value, &) = with_variable("MASCUDA_BACKEND", value, &)
 
   it "override the model's options, which override the defaults" do
     expect(blueprint_of(model)).to have_attributes(precision: :double, record_every: 5, math: :exact, device: 0)

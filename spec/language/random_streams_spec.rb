@@ -12,7 +12,7 @@ RSpec.describe "Random streams" do
   plain = "shortcut=0 lanes=1 resident=0"
 
   include ModelSources
-  include Knobs
+  include Variables
 
   # What the block makes of the simulation after each step, and then the error if there is one.
   def history(model, backend, knobs)

@@ -3,7 +3,7 @@
 require "spec_helper"
 
 RSpec.describe "Shortcuts" do
-  include Knobs
+  include Variables
 
   def shortcut_of(model, **settings) = model.__send__(:emit, :ir, settings:)[/^shortcut.*/]
 
