@@ -31,6 +31,13 @@ RSpec.describe "A checkpoint's file" do
       expect([resumed.digest, resumed.metrics.to_h]).to eq([unbroken.digest, unbroken.metrics.to_h])
     end
 
+    it "remembers that stop_when held, and goes on when asked to" do
+      model = MasCUDA.model { stop_when { step == 2 } }
+      model.new(backend:).run(9).save(path)
+      sim = model.load(path, backend:)
+      expect([sim.steps, sim.stopped?, sim.run(3).steps, sim.stopped?]).to eq([2, true, 5, false])
+    end
+
     it "reuses no id, and leaves a removed link removed" do
       town(3, backend).save(path)
       sim = CheckpointTown.load(path, backend:)
@@ -85,6 +92,18 @@ RSpec.describe "A checkpoint's file" do
     sim = CheckpointTown.load(path, backend: :ruby)
     expect(sim.steps).to be_positive
     expect(sim.digest).to eq(town(sim.steps, :ruby).digest)
+  end
+
+  it "clears away the draft of a killed writer, but not that of a living one", :unsanitized do
+    files = MasCUDA.const_get(:AtomicFile)
+    target = path
+    Process.wait(fork { files.open(target) { Process.kill(:KILL, Process.pid) } })
+    dead = Dir.children(folder)
+    files.open(path) do
+      living = Dir.children(folder) - dead
+      town(1, :ruby).save(path)
+      expect([dead.size, Dir.children(folder)]).to match([1, contain_exactly("run.mck", *living)])
+    end
   end
 
   it "stays whole when there is no room for the next", :unsanitized do

@@ -82,8 +82,7 @@ RSpec.describe "mascuda run" do
     require "mascuda/commands"
     require "mascuda/commands/workload"
     model = MasCUDA.model { agents(:germs, count: 1) { rule(:bud) { hatch if id.zero? } } }
-    populations = model.__send__(:declarations).populations
-    workload = MasCUDA.const_get(:Commands)::Workload.new(model.new(backend: :ruby), populations, 300)
+    workload = MasCUDA.const_get(:Commands)::Workload.new(model.new(backend: :ruby), 300, [])
     workload.run(300)
 
     expect(workload).to have_attributes(steps: 300, agent_steps: (1..300).sum)

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require "digest/sha2"
 require "fileutils"
 require "securerandom"
 
@@ -38,6 +39,17 @@ module MasCUDA
         end
       end
 
+      # Removes what writers of this path left behind when they were killed. A living writer has its draft locked.
+      def discard_drafts(path)
+        target = File.realdirpath(path)
+        Dir.glob("#{draft_prefix(target)}*", base: File.dirname(target)) do |name|
+          draft = File.join(File.dirname(target), name)
+          File.open(draft, "r+b") { |file| File.unlink(draft) if file.flock(File::LOCK_EX | File::LOCK_NB) }
+        end
+      rescue SystemCallError
+        nil
+      end
+
       # The String for a String or a Pathname.
       def name_of(path)
         File.path(path).tap { |name| raise ArgumentError if name.empty? }
@@ -64,12 +76,13 @@ module MasCUDA
       def replace(path)
         beside(path) do |partial|
           result = File.open(partial, "wbx") do |file|
+            lock(file)
             file.chmod(File.stat(path).mode) if File.exist?(path)
             written = yield file
             file.fsync
+            File.rename(partial, path)
             written
           end
-          File.rename(partial, path)
           sync_folder(File.dirname(path))
           result
         end
@@ -78,10 +91,19 @@ module MasCUDA
       def beside(path)
         raise Errno::EACCES if File.exist?(path) && !File.writable?(path)
 
-        partial = File.join(File.dirname(path), ".mascuda-#{SecureRandom.hex(8)}")
+        partial = File.join(File.dirname(path), draft_prefix(path) + SecureRandom.hex(8))
         yield partial
       ensure
         FileUtils.rm_f(partial) if partial
+      end
+
+      def draft_prefix(path) = ".mascuda-#{Digest::SHA256.hexdigest(File.basename(path))[0, 8]}-"
+
+      # Some cluster file systems have no locks. There, no draft is ever taken for a dead writer's.
+      def lock(file)
+        file.flock(File::LOCK_EX)
+      rescue SystemCallError
+        nil
       end
 
       # Makes the rename outlast a power cut. The file is in place already, and not every file system can do it.

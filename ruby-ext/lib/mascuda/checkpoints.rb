@@ -13,6 +13,7 @@ module MasCUDA
       def save(path, session, params)
         file = AtomicFile.name_of(path)
         saved = session.use { |engine| Capture.new(session.blueprint, engine).to_h(params) }
+        AtomicFile.discard_drafts(file)
         AtomicFile.write(file, Native::Checkpoint.write(saved))
       end
 

@@ -10,6 +10,9 @@ module MasCUDA
     KINDS = { agents: Agents, grid: Grid, environment: Environment, network: Network }.freeze
     private_constant :KINDS
 
+    # For the commands. As a method of a simulation, it would keep a population from having that name.
+    def self.session_of(simulation) = simulation.instance_variable_get(:@session)
+
     attr_reader :params, :metrics
 
     def initialize(session, params)

@@ -23,7 +23,7 @@ module MasCUDA
 
       def run(simulation, total)
         batch = 1
-        draw(0, total, nil)
+        draw([simulation.steps, total].min, total, nil)
         until simulation.steps >= total || simulation.stopped?
           batch = [batch, total - simulation.steps].min
           pace = Stopwatch.time { simulation.run(batch) } / batch

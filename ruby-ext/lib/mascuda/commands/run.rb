@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "checkpointing"
 require_relative "profile"
 require_relative "progress_bar"
 require_relative "simulation_command"
@@ -16,7 +17,9 @@ module MasCUDA
         super
         @steps = 100
         @profile = nil
+        @simulation = nil
         @transfers = Transfers.new
+        @checkpointing = Checkpointing.new
       end
 
       private
@@ -24,51 +27,67 @@ module MasCUDA
       def describe(options)
         options.separator("#{Run.summary}.")
         super
-        options.on("--steps N", "Steps to make (default: #{@steps})") { |word| @steps = check_steps(word) }
+        options.on("--steps N", "Steps to make in all (default: #{@steps})") { |word| @steps = check_steps(word) }
         @transfers.describe(options)
+        @checkpointing.describe(options)
         options.on("--profile[=kernels]", "Show the time that a step spends in each rule, or each kernel") do |word|
           @profile = word ? UsageError.check_choice("--profile", word, Profile::DETAILS) : :rules
         end
       end
 
       def perform(operands)
-        model, settings = load_model(model_file(operands))
-        simulation = start_simulation(model, settings.merge(@options))
-        @transfers.start(simulation)
-        workload = Workload.new(simulation, model.__send__(:declarations).populations, @steps)
-        interrupted = false
-        seconds = Stopwatch.time { interrupted = !advance(workload) }
-        @transfers.finish(simulation)
-        print_facts(run_facts(simulation, workload, seconds, interrupted) + result_facts(simulation))
-        print_profile(simulation)
-        raise Interrupt if interrupted
+        simulation = start_simulation(*load_model(model_file(operands)))
+        workload = Workload.new(simulation, @steps, [@checkpointing])
+        signal = nil
+        seconds = Stopwatch.time { signal = advance(workload) }
+        [@checkpointing, @transfers].each { |files| files.finish(simulation) }
+        print_facts(run_facts(simulation, workload, seconds, !signal.nil?) + result_facts(simulation))
+        print_profile(simulation, workload)
+        raise signal if signal
       ensure
-        simulation&.close
+        @simulation&.close
+      end
+
+      def start_simulation(model, given)
+        settings = given.merge(@options)
+        compiled_blueprint(model, settings, "no profile") if @profile
+        @checkpointing.check
+        resumed = @checkpointing.resume(model, settings)
+        simulation = @simulation = resumed || model.new(records? ? settings : settings.merge(record_every: nil))
+        check_outputs(simulation)
+        @transfers.import(simulation) unless resumed
+        with_engine(simulation, &:start_profile) if @profile
+        simulation
       end
 
       # Only the last metrics are shown, so none are recorded, unless they go to a file or a profile.
-      def start_simulation(model, settings)
-        return model.new(@transfers.metrics? ? settings : settings.merge(record_every: nil)) unless @profile
+      def records? = @transfers.metrics? || !@checkpointing.path.nil? || !@profile.nil?
 
-        compiled_blueprint(model, settings, "no profile")
-        model.new(settings).tap { |simulation| with_engine(simulation, &:start_profile) }
+      # A mistake in an output must not cost a run.
+      def check_outputs(simulation)
+        @transfers.check(simulation)
+        paths = [*@transfers.paths, *@checkpointing.path].map { |path| File.expand_path(path) }
+        twice, = paths.tally.find { |_, count| count > 1 }
+        raise UsageError, "#{twice} would be written twice" if twice
       end
 
-      def print_profile(simulation)
+      def print_profile(simulation, workload)
         detail = @profile or return
-        puts "", Profile.new(with_engine(simulation, &:profile), simulation.steps).lines(detail)
+        puts "", Profile.new(with_engine(simulation, &:profile), workload.steps_made).lines(detail)
       end
 
-      # False after Ctrl-C.
+      # Returns the signal that cut the run short: Ctrl-C, or the SIGTERM with which a scheduler ends a job.
       def advance(workload)
-        ProgressBar.fits?($stderr) ? ProgressBar.new($stderr).run(workload, @steps) : workload.run(@steps)
-        true
-      rescue Interrupt
-        false
+        bar = (ProgressBar.new($stderr) if ProgressBar.fits?($stderr))
+        bar ? bar.run(workload, @steps) : workload.run(@steps - workload.steps)
+        nil
+      rescue SignalException => e
+        e
       end
 
       def run_facts(simulation, workload, seconds, interrupted)
         ending = (" (interrupted)" if interrupted) || (" (stop_when held)" if simulation.stopped?)
+        ending = "#{ending} (resumed at #{grouped(workload.first_step)})" if workload.first_step.positive?
         speed = (workload.agent_steps / seconds).round
         time = "#{seconds.round(3)} s in all#{", profiled" if @profile}"
         [["backend", simulation.backend], ["seed", simulation.seed], *size_facts(workload),

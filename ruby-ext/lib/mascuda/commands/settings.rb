@@ -17,6 +17,11 @@ module MasCUDA
         raise UsageError, "#{label} takes a whole number, not #{text.inspect}"
       end
 
+      def self.positive_number(label, text)
+        number = whole_number(label, text)
+        number.positive? ? number : raise(UsageError, "#{label} takes a whole number from 1, not #{text}")
+      end
+
       # Runs a check of the API's, whose refusal is here the command line's fault.
       def self.checking
         yield Place.nowhere

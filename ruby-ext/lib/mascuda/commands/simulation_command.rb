@@ -44,7 +44,7 @@ module MasCUDA
       end
 
       # Yields the engine of a simulation on a compiled backend.
-      def with_engine(simulation, &) = simulation.instance_variable_get(:@session).use(&)
+      def with_engine(simulation, &) = Simulation.session_of(simulation).use(&)
 
       def grouped(number) = number.to_s.gsub(/\B(?=(?:\d{3})+\z)/, ",")
     end

@@ -18,20 +18,18 @@ module MasCUDA
 
       def metrics? = !@metrics.nil?
 
-      # A mistake in an output must not cost a run.
-      def start(simulation)
-        outputs = [*@exports.map(&:last), *@metrics]
-        outputs.each { |path| Files.check_output(path) }
-        twice, = outputs.map { |path| File.expand_path(path) }.tally.find { |_, count| count > 1 }
-        raise UsageError, "#{twice} would be written twice" if twice
+      def paths = [*@exports.map(&:last), *@metrics]
 
+      def check(simulation)
+        paths.each { |path| Files.check_output(path) }
         @exports.map(&:first).each { |name| simulation[name] }
-        @imports.each { |name, path| simulation[name].import(path) }
       end
+
+      def import(simulation) = @imports.each { |name, path| simulation[name].import(path) }
 
       def finish(simulation)
         @exports.each { |name, path| simulation[name].export(path) }
-        simulation.metrics.export(@metrics) if @metrics
+        @metrics&.then { |path| simulation.metrics.export(path) }
       end
 
       private

@@ -10,13 +10,18 @@ module MasCUDA
       CHANGING = 100
       STEADY = 8
 
-      attr_reader :agent_steps, :first_agents, :agents, :cells
+      attr_reader :agent_steps, :first_step, :first_agents, :agents, :cells
 
-      def initialize(simulation, populations, total)
+      # A batch also ends wherever one of the `observers` wants to see the simulation.
+      def initialize(simulation, total, observers)
         @simulation = simulation
-        @total = total
-        @populations = populations.filter_map { |entry| simulation[entry.name] if entry.kind == :agents }
-        @cells = populations.sum { |entry| entry.kind == :grid && entry.rules.any? ? simulation[entry.name].count : 0 }
+        @first_step = simulation.steps
+        @total = total - first_step
+        @observers = observers
+        blueprint = Simulation.session_of(simulation).blueprint
+        ruled = blueprint.rules.map { |rule| blueprint.populations.fetch(rule.population) }.uniq
+        @populations = blueprint.populations.filter_map { |entry| simulation[entry.name] if entry.kind == :agents }
+        @cells = ruled.select(&:lattice).sum(&:count)
         @first_agents = @agents = @populations.sum(&:count)
         @agent_steps = 0
         @batch = 1
@@ -24,11 +29,16 @@ module MasCUDA
 
       def steps = @simulation.steps
 
+      def steps_made = steps - first_step
+
       def stopped? = @simulation.stopped?
 
       def run(count)
         last = steps + count
-        advance([@batch, last - steps].min) until steps >= last || stopped?
+        until steps >= last || stopped?
+          advance([@batch, last - steps, *@observers.filter_map { |observer| observer.steps_to_frame(steps) }].min.to_i)
+          @observers.each { |observer| observer.observe(@simulation) }
+        end
       end
 
       private
@@ -37,7 +47,7 @@ module MasCUDA
         before = steps
         begin
           @simulation.run(count)
-        rescue Interrupt
+        rescue SignalException
           tally(steps - before)
           raise
         end

@@ -6,7 +6,7 @@ module MasCUDA
     class Lanes
       # Runs that are under way when the block ends are broken off.
       def self.open(machine, runner, runs)
-        machine.open do |places|
+        machine.open(->(options) { runner.compile_first(options) }) do |places|
           lanes = new(places, runner, runs)
           begin
             lanes.start

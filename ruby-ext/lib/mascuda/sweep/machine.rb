@@ -8,6 +8,7 @@ module MasCUDA
     class Machine
       # A GPU has at most this many queues, and streams that share one wait for each other.
       QUEUES = 32
+      GPU_LANES = 64
       QUEUES_VARIABLE = "CUDA_DEVICE_MAX_CONNECTIONS"
       # So many agents keep a device busy, and more would only take memory.
       AGENTS_AT_A_TIME = { cuda: 1 << 22, cpu: 1 << 24 }.freeze
@@ -20,11 +21,11 @@ module MasCUDA
         @ranks = ranks
       end
 
-      # Yields the options of `new` for each lane.
-      def open
+      # Yields the options of `new` for each lane. `meanwhile` is called with a GPU's while its context is made.
+      def open(meanwhile = nil)
         return yield([{ backend: :ruby }]) if @plan.blueprint.backend == :ruby
 
-        devices = with_all_queues { open_gpus }
+        devices = with_all_queues { open_gpus(meanwhile) }
         devices.empty? ? yield(cpu_lanes) : Native.sharing_gpus { yield gpu_lanes(devices) }
       end
 
@@ -39,7 +40,14 @@ module MasCUDA
         ENV[QUEUES_VARIABLE] = before
       end
 
-      def open_gpus = choose_gpus.each { |device| Native.while_opening_gpu(device) { Native.choose_gpu(device) } }
+      def open_gpus(meanwhile)
+        choose_gpus.each do |device|
+          Native.while_opening_gpu(device) do
+            Native.choose_gpu(device)
+            meanwhile&.call({ backend: :cuda, device: })
+          end
+        end
+      end
 
       def choose_gpus
         count = gpu_count
@@ -67,7 +75,7 @@ module MasCUDA
       end
 
       def gpu_lanes(devices)
-        (devices * fitting(:cuda, QUEUES)).first(@count).map { |device| { backend: :cuda, device: } }
+        (devices * fitting(:cuda, GPU_LANES)).first(@count).map { |device| { backend: :cuda, device: } }
       end
 
       # Ranks that are not bound to cores each see all of them.

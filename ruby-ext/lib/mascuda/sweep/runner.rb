@@ -32,6 +32,14 @@ module MasCUDA
         simulation&.close
       end
 
+      # Makes the first point's program ahead of its runs. If that point cannot be made, they will say so.
+      def compile_first(options)
+        resolver, workshop = @lock.synchronize { prepare(0, options) }
+        workshop&.program(Tuning::Choices.new(resolver.blueprint.expected_counts))
+      rescue ModelError, CompileError
+        nil
+      end
+
       private
 
       def start(run, options)
