@@ -7,6 +7,7 @@ RSpec.describe "A sweep's journal", :unsanitized do
   let(:folder) { Dir.mktmpdir("mascuda") }
   let(:path) { File.join(folder, "runs.journal") }
   let(:made) { [] }
+  let(:lone_means) { (1..4).to_h { [_1, model.new(seed: _1, backend: :ruby).run(2).metrics[:mean].last] } }
 
   after { FileUtils.remove_entry(folder) }
 
@@ -24,14 +25,23 @@ RSpec.describe "A sweep's journal", :unsanitized do
     end
   end
 
-  # As text, in which NaN equals itself.
+  # As text, in which NaN equals itself. A failed run is only a row, so each must have ended as planned.
   def sweep(of = model, stop_at: nil, fail_at: nil, **settings)
-    of.sweep(seeds: 1..4, steps: 2, backend: :ruby, journal: path, **settings) do |sim|
+    table = of.sweep(seeds: 1..4, steps: 2, backend: :ruby, journal: path, **settings) do |sim|
       raise IOError if sim.seed == fail_at
       raise Interrupt if sim.seed == stop_at
 
       made << sim.seed
-    end.to_h.inspect
+    end.to_h
+    check_runs(table, fail_at)
+    table.inspect
+  end
+
+  def check_runs(table, fail_at)
+    rows = table.fetch(:seed).each_index.map { |row| table.transform_values { _1[row] } }
+    failed, finished = rows.partition { _1[:error] }
+    expect(failed.map { _1.values_at(:seed, :error) }).to match([*fail_at].map { [_1, /IOError/] })
+    expect(finished.select { _1[:step] == 2 }.to_h { _1.values_at(:seed, :mean) }).to eq(lone_means.except(fail_at))
   end
 
   it "spares a resumed sweep the finished runs, and gives the same table" do
