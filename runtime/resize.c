@@ -6,6 +6,9 @@
 
 #include "sim.h"
 
+/* New records go to the device in batches of about this size, so the host never holds them all. */
+#define BATCH_BYTES ((size_t)1 << 20)
+
 typedef struct {
     int32_t population;
     mc_roster roster; /* afterwards */
@@ -23,21 +26,39 @@ static bool holds_fields(const mc_population *population, int32_t buffer) {
     return false;
 }
 
-static mc_status append_records(mc_sim *sim, const resizing *change, mc_slice whole, char *records, mc_error *err) {
+/* Makes the records of `count` new agents, from the `first` of them on. */
+static mc_status fill_records(mc_sim *sim, const resizing *change, mc_slice whole, int32_t first, int32_t count,
+                              char *records, mc_error *err) {
     const mc_population *population = &sim->program->populations[change->population];
-    int32_t old_count = mc_sim_count(sim, change->population), added = change->roster.census.count - old_count;
     for (int32_t f = 0; f < population->field_count; f++) {
         if (population->fields[f].buffer != whole.buffer) continue;
-        char *first = records + (size_t)old_count * whole.bytes + population->fields[f].offset;
+        char *out = records + population->fields[f].offset;
         if (population->kind == MC_NETWORK && f <= MC_TO) {
-            const uint32_t *refs = change->ends.refs[f] + old_count;
-            for (int32_t i = 0; i < added; i++) memcpy(first + (size_t)i * whole.bytes, &refs[i], sizeof *refs);
+            const uint32_t *refs = change->ends.refs[f] + mc_sim_count(sim, change->population) + first;
+            for (int32_t i = 0; i < count; i++) memcpy(out + (size_t)i * whole.bytes, &refs[i], sizeof *refs);
         } else {
-            MC_TRY(mc_store_column(sim, change->population, f, &change->roster, change->columns[f], added, first,
-                                   whole.bytes, err));
+            const char *column = change->columns[f];
+            if (column) column += mc_column_bytes(sim->program, change->population, f, first);
+            MC_TRY(mc_store_column(sim, change->population, f, &change->roster, column, count, out, whole.bytes, err));
         }
     }
     return MC_OK;
+}
+
+static mc_status append_records(mc_sim *sim, const resizing *change, mc_slice whole, mc_error *err) {
+    size_t old_count = (size_t)mc_sim_count(sim, change->population);
+    size_t added = (size_t)change->roster.census.count - old_count, batch = BATCH_BYTES / whole.bytes + 1;
+    char *records = mc_host_allocate(added < batch ? added : batch, whole.bytes, err);
+    mc_status status = records ? MC_OK : MC_DEVICE_ERROR;
+    for (size_t first = 0; status == MC_OK && first < added; first += batch) {
+        size_t count = added - first < batch ? added - first : batch;
+        status = fill_records(sim, change, whole, (int32_t)first, (int32_t)count, records, err);
+        if (status != MC_OK) break;
+        status = mc_upload(sim, change->buffers.addresses[whole.buffer], (old_count + first) * whole.bytes, records,
+                           count * whole.bytes, err);
+    }
+    free(records);
+    return status;
 }
 
 static void drop_records(const int32_t *renumbered, int32_t old_count, char *records, size_t bytes) {
@@ -50,18 +71,18 @@ static void drop_records(const int32_t *renumbered, int32_t old_count, char *rec
 static mc_status carry_over(mc_sim *sim, const resizing *change, int32_t buffer, mc_error *err) {
     mc_slice whole = {
         .population = change->population, .buffer = buffer, .bytes = (size_t)sim->program->buffers[buffer].bytes};
-    int32_t old_count = mc_sim_count(sim, change->population), count = change->roster.census.count;
-    char *records = mc_host_allocate((size_t)(count > old_count ? count : old_count), whole.bytes, err);
+    int32_t old_count = mc_sim_count(sim, change->population);
+    int32_t kept = change->renumbered ? change->roster.census.count : old_count;
+    char *records = mc_host_allocate((size_t)old_count, whole.bytes, err);
     if (!records) return MC_DEVICE_ERROR;
 
     mc_status status = mc_read_slice(sim, whole, records, err);
     if (status == MC_OK && change->renumbered) drop_records(change->renumbered, old_count, records, whole.bytes);
-    else if (status == MC_OK) status = append_records(sim, change, whole, records, err);
     if (status == MC_OK) {
-        status = mc_upload(sim, change->buffers.addresses[buffer], 0, records, (size_t)count * whole.bytes, err);
+        status = mc_upload(sim, change->buffers.addresses[buffer], 0, records, (size_t)kept * whole.bytes, err);
     }
     free(records);
-    return status;
+    return status == MC_OK && !change->renumbered ? append_records(sim, change, whole, err) : status;
 }
 
 static void size_buffers(const mc_program *program, resizing *change) {
