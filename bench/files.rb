@@ -12,13 +12,13 @@ require_relative "table"
 #   ruby bench/files.rb [COUNT...] [csv] [csv.gz] [jsonl] [npz]
 #
 # Times are the process's CPU seconds, so other work on the machine and the disk's speed count for little.
-# The library only splits each row into Strings, and keeps none.
+# The library only splits each row into Strings, and keeps none. It is timed for the first count alone.
 module FileSpeed
   COUNTS = [1_000_000, 10_000_000].freeze
   FORMATS = %w[csv csv.gz jsonl npz].freeze
   RUNS = 3
   # Slower work is timed once.
-  REPEAT_BELOW = 2.0
+  REPEAT_BELOW = 3.0
 
   MODEL = MasCUDA.model do
     param count: 0
@@ -31,29 +31,39 @@ module FileSpeed
 
   class << self
     def report(counts, formats)
-      table = Table.new("File" => 6, "Agents" => 10, "MB" => 5, "Export" => 6, "Import" => 6, "csv library" => 0,
-                        "Import / library" => 0)
+      table = Table.new("File" => 9, "Agents" => 10, "MB" => 5, "Export" => 6, "Import" => 6, "Import / library" => 0,
+                        "Import / first count's" => 0)
+      firsts = {}
       counts.each do |count|
-        Dir.mktmpdir("mascuda") do |folder|
-          sim = MODEL.new(count:, seed: 1)
-          library = nil
-          (["csv"] | formats).each do |format|
-            path = File.join(folder, "boids.#{format}")
-            export = least { seconds { sim.boids.export(path) } }
-            library ||= least { seconds { CSV.foreach(path) { nil } } }
-            row(table, path, sim, export, library) if formats.include?(format)
-          end
-          sim.close
+        measure(count, formats, compare: count == counts.first) do |format, bytes, export, import, library|
+          figures = [bytes / 1e6, export, import].map { Table.figure(_1) }
+          table.row(".#{format}", Table.count(count), *figures, Table.ratio(import, library),
+                    Table.ratio(import, firsts[format]))
+          firsts[format] ||= import
         end
       end
     end
 
     private
 
-    def row(table, path, sim, export, library)
-      import = least { import_seconds(path, sim.digest) }
-      figures = [File.size(path) / 1e6, export, import, library, import / library].map { Table.figure(_1) }
-      table.row(File.basename(path).delete_prefix("boids"), Table.count(sim.boids.count), *figures)
+    def measure(count, formats, compare:)
+      sim = MODEL.new(count:, seed: 1)
+      Dir.mktmpdir("mascuda") do |folder|
+        library = library_seconds(sim, File.join(folder, "parsed.csv")) if compare
+        digest = sim.digest
+        formats.each do |format|
+          path = File.join(folder, "boids.#{format}")
+          export = least { seconds { sim.boids.export(path) } }
+          yield format, File.size(path), export, least { import_seconds(path, digest) }, library
+        end
+      end
+    ensure
+      sim&.close
+    end
+
+    def library_seconds(sim, path)
+      sim.boids.export(path)
+      least { seconds { CSV.foreach(path) { nil } } }
     end
 
     def import_seconds(path, digest)

@@ -1,7 +1,35 @@
 /* Native::Packed: loops over packed columns that would cost Ruby an object or a call for each value. */
+#include <math.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "binding.h"
+
+#define SMALLEST_POPULATED_BYTES ((size_t)1 << 20)
+
+/* Large blocks come fresh from the kernel, and one call for all pages costs less than a fault for each. Ruby turns
+ * huge pages off. A kernel before Linux 5.14 refuses, which does no harm. */
+static void populate(MC_UNUSED char *memory, MC_UNUSED size_t bytes) {
+#ifdef MADV_POPULATE_WRITE
+    if (bytes < SMALLEST_POPULATED_BYTES) return;
+    size_t skipped = -(uintptr_t)memory % (size_t)sysconf(_SC_PAGESIZE);
+    madvise(memory + skipped, bytes - skipped, MADV_POPULATE_WRITE);
+#endif
+}
+
+static VALUE unfilled_string(size_t bytes) {
+    VALUE text = rb_str_new(NULL, (long)bytes);
+    populate(RSTRING_PTR(text), bytes);
+    return text;
+}
+
+/* An empty binary String with room for this many bytes. */
+static VALUE packed_buffer(MC_UNUSED VALUE self, VALUE bytes) {
+    VALUE text = unfilled_string(NUM2SIZET(bytes));
+    rb_str_set_len(text, 0);
+    return text;
+}
 
 static size_t width_from(VALUE width) {
     long bytes = NUM2LONG(width);
@@ -26,7 +54,7 @@ static VALUE packed_weave(MC_UNUSED VALUE self, VALUE strands, VALUE width) {
     size_t bytes = width_from(width);
     Check_Type(strands, T_ARRAY);
     size_t ways = (size_t)RARRAY_LEN(strands), count = count_of(rb_ary_entry(strands, 0), bytes);
-    VALUE woven = rb_str_new(NULL, (long)(ways * count * bytes));
+    VALUE woven = unfilled_string(ways * count * bytes);
     for (size_t way = 0; way < ways; way++) {
         VALUE strand = rb_ary_entry(strands, (long)way);
         if (count_of(strand, bytes) != count) rb_raise(rb_eArgError, "the columns differ in size");
@@ -45,7 +73,7 @@ static VALUE packed_unweave(MC_UNUSED VALUE self, VALUE woven, VALUE width, VALU
     size_t count = count_of(woven, bytes * (size_t)ways);
     VALUE strands = rb_ary_new();
     for (size_t way = 0; way < (size_t)ways; way++) {
-        VALUE strand = rb_str_new(NULL, (long)(count * bytes));
+        VALUE strand = unfilled_string(count * bytes);
         const char *from = RSTRING_PTR(woven);
         char *to = RSTRING_PTR(strand);
         for (size_t i = 0; i < count; i++) copy_value(to + i * bytes, from + (i * (size_t)ways + way) * bytes, bytes);
@@ -80,10 +108,66 @@ static VALUE packed_ascending(MC_UNUSED VALUE self, VALUE packed) {
     return Qtrue;
 }
 
+/* As unpack("q<*"), but the Array has its whole size from the start. */
+static VALUE packed_integers(MC_UNUSED VALUE self, VALUE packed) {
+    size_t count = count_of(packed, sizeof(int64_t));
+    VALUE integers = rb_ary_new_capa((long)count);
+    RARRAY_PTR_USE(integers, items, populate((char *)items, count * sizeof *items));
+    for (size_t i = 0; i < count; i++) {
+        int64_t value = 0;
+        memcpy(&value, RSTRING_PTR(packed) + i * sizeof value, sizeof value);
+        rb_ary_push(integers, LL2NUM(value));
+    }
+    return integers;
+}
+
+/* digits / 10**places, with at least one digit on each side of the point and no needless zeros. */
+static VALUE decimal_text(bool negative, int64_t digits, int places) {
+    char text[24], *end = text + sizeof text, *start = end;
+    for (; places > 0 && digits % 10 == 0; places--) digits /= 10;
+    if (places == 0) *--start = '0';
+    for (; places > 0; places--, digits /= 10) *--start = (char)('0' + digits % 10);
+    *--start = '.';
+    do {
+        *--start = (char)('0' + digits % 10);
+        digits /= 10;
+    } while (digits > 0);
+    if (negative) *--start = '-';
+    return rb_usascii_str_new(start, end - start);
+}
+
+/* Seven digits, or more if they are needed. Nine always do, so the scale stays within 1e12 and the product exact. */
+static VALUE single_text(float value) {
+    double size = fabsf(value), scale = 1;
+    if (size == 0) return decimal_text(signbit(value), 0, 0);
+    if (!(size >= 1e-4 && size < 1e7)) return Qnil;
+    int places = 0;
+    while (size * scale < 1e6 || (float)(rint(size * scale) / scale) != (float)size) {
+        scale *= 10;
+        places++;
+    }
+    return decimal_text(signbit(value), (int64_t)rint(size * scale), places);
+}
+
+/* The text of each single; nil for one that needs an exponent or is not finite. */
+static VALUE packed_decimals(MC_UNUSED VALUE self, VALUE packed) {
+    size_t count = count_of(packed, sizeof(float));
+    VALUE texts = rb_ary_new_capa((long)count);
+    for (size_t i = 0; i < count; i++) {
+        float value = 0;
+        memcpy(&value, RSTRING_PTR(packed) + i * sizeof value, sizeof value);
+        rb_ary_push(texts, single_text(value));
+    }
+    return texts;
+}
+
 void mc_define_packed(VALUE native) {
     VALUE packed = rb_define_module_under(native, "Packed");
     rb_define_singleton_method(packed, "weave", packed_weave, 2);
     rb_define_singleton_method(packed, "unweave", packed_unweave, 3);
     rb_define_singleton_method(packed, "highest", packed_highest, 2);
     rb_define_singleton_method(packed, "ascending?", packed_ascending, 1);
+    rb_define_singleton_method(packed, "buffer", packed_buffer, 1);
+    rb_define_singleton_method(packed, "integers", packed_integers, 1);
+    rb_define_singleton_method(packed, "decimals", packed_decimals, 1);
 }

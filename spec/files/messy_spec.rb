@@ -26,6 +26,7 @@ RSpec.describe "Files as people save them", :unsanitized do
     "other spellings" => clean.upcase.tr("_", " ").gsub(",", " , "),
     "numbers for booleans" => clean.sub("true", "1").sub("false", "0.0"),
     "fractions for integers" => clean.sub(",3,", ",3.0,").sub("1000", "1e+03").sub(",0\n", ",0.0\n"),
+    "full-width digits" => clean.sub("1234.5,-2", "１２３４．５,－２"),
     "NA for nil" => clean.sub(",\n", ",NA\n"),
     "separators at the ends" => clean.gsub("\n", ",\n"),
     "gzip in two streams" => Zlib.gzip(clean[0, 40]) + Zlib.gzip(clean[40..])
@@ -44,11 +45,18 @@ RSpec.describe "Files as people save them", :unsanitized do
     expect(sim.ants[:age]).to eq([5])
   end
 
+  it "reads what R's write.csv2 wrote" do
+    text = %("";"id";"mood";"energy";"fed";"friend"\n"1";1;"calm";-1,125;TRUE;NA\n"2";1e+05;"müde";Inf;FALSE;1e+05\n)
+    expect { sim.ants.import(file(text)) }.to output(/one without a name/).to_stderr
+    expect(rows(sim.ants, :id, :mood, :energy, :fed, :friend))
+      .to eq([[1, :calm, -1.125, true, nil], [100_000, :müde, Float::INFINITY, false, 100_000]])
+  end
+
   it "reads nested and sparse JSON" do
     lines = %({"Vel":[1,NaN],"marks":[1,2.0]}\n\n{"Vel":{"x":"-Infinity","y":2},"marks":[3,4],"friend":0})
     sim.ants.import(file(lines, "in.jsonl"))
-    expect(rows(sim.ants, :vel, :marks,
-                :friend).inspect).to eq("[[[1.0, NaN], [1, 2], nil], [[-Infinity, 2.0], [3, 4], 0]]")
+    expect(rows(sim.ants, :vel, :marks, :friend).inspect)
+      .to eq("[[[1.0, NaN], [1, 2], nil], [[-Infinity, 2.0], [3, 4], 0]]")
   end
 
   it "takes the decimal mark as an option" do
@@ -76,6 +84,11 @@ RSpec.describe "Files as people save them", :unsanitized do
     "id\n-3" => [/an id is in/, 2, "id"],
     "age,energy\n1,\"1,234\"" => [/ambiguous/, 2, "energy"],
     "age;energy\n1.000;2,5" => [/ambiguous/, 2, "age"],
+    "age\tenergy\n1,200\t2.5" => [/"1,200" is not .*if "," marks thousands, import with decimal: "\."/, 2, "age"],
+    "friend\n1.200" => [/if "\." marks thousands, import with decimal: ","/, 2, "friend"],
+    "age\n1.25" => [/all its digits\z/, 2, "age"],
+    "energy\nNA" => [/missing; give a number.*or NaN/, 2, "energy"],
+    "\"age\"\t\"fed\"\n\"1\"\t3\tTRUE" => [/row\.names = FALSE/, 2, "3"],
     "age,energy\n1,2,5" => [/this row has 3/, 2, "3"],
     "age,n,energy\n1,\"a\nb\",2\n1,c" => [/this row has 2/, 4, "energy"],
     "age,n\n1,\"a\n2,b\n" => [/never closes/, 2, nil],
@@ -132,8 +145,7 @@ RSpec.describe "Files as people save them", :unsanitized do
       sim.ants.import(file(clean))
       samples = %w[a.csv a.jsonl a.tsv.gz].to_h { [_1, File.binread(sim.ants.export(path(_1)) && path(_1))] }
       samples["b.csv"] = "\uFEFF#{semicolons}".encode("UTF-16LE").b
-      noise = ["", '"', ",", ";", "\n", "\r", "e999", "-", ".", "\xFF", "\0", "[", "{", "\\ud800", "null", "é",
-               "9" * 30]
+      noise = ["", '"', "\n", "\r", "\xFF", "\0", "\\ud800", "9" * 30] + %w[, ; e999 - . \[ { null é]
       allow(Warning).to receive(:warn)
       refused = Array.new(rounds * 4) do
         name, text = samples.to_a.sample(random:).map(&:dup)

@@ -106,6 +106,38 @@ RSpec.describe "Import and export" do
     end
   end
 
+  context "with much data" do
+    include_context "with simulations"
+    let(:backend) { :cpu }
+
+    it "inserts agents and links that take several batches, after those that are there" do
+      wide = simulate do
+        agents(:ants, count: 3) { field marks: array(:long, 32), age: :int }
+        network(:ties, among: :ants) { field marks: array(:long, 32) }
+      end
+      marks = Random.new(1).bytes(9000 * 256)
+      ids = wide.ants.insert(marks:)
+      [ids.first(2), ids.drop(2)].zip([marks[0, 512], marks[512..]]) do |to, part|
+        wide.ties.insert(from: [0] * to.size, to:, marks: part)
+      end
+      expect([wide.ants[:marks].to_packed[(3 * 256)..], wide.ties[:marks].to_packed]).to all(satisfy { _1 == marks })
+      expect([wide.ties[:to].to_a, wide.ants[:age].uniq]).to eq([ids, [0]])
+    end
+
+    it "writes each single as printf does, with the fewest digits from seven on that give it back" do
+      random = Random.new(2)
+      edges = (-5..8).flat_map { |power| (-2..2).map { 10.0**power * (1 + _1 * 2.0**-24) } }
+      count = Integer(ENV.fetch("MASCUDA_FILES_COUNT", 3000))
+      sim.ants.insert(energy: edges + Array.new(count) { random.rand(-1.0..1.0) * 10**random.rand(-5..8) })
+      sim.ants.export(path("a.csv"), fields: [:energy])
+      expected = sim.ants[:energy].map do |real|
+        text = (7..9).map { format("%.#{_1}g", real) }.find { [_1.to_f].pack("e") == [real].pack("e") }
+        text.match?(/[.e]/) ? text : "#{text}.0"
+      end
+      expect(File.readlines(path("a.csv"), chomp: true).drop(1)).to eq(expected)
+    end
+  end
+
   context "when writing", :unsanitized do
     include_context "with simulations"
     let(:backend) { :ruby }

@@ -32,7 +32,7 @@ module MasCUDA
   #                                  `columns` is an Array of Series of one size, with the same names each time.
   #                                  It may also have `close`, which is called at the end, even after a failure.
   #
-  # A format whose `read` takes options of `import` lists their names in `options`.
+  # A format with `read` also has `options`, the names of the options of `import` that it takes.
   #
   # For writing, `members.__send__(:series, names)` gives the Series of a population's fields, of :id and of
   # a cell's :x, :y and :z, all of one moment. Without `names`, it gives all that `export` writes.

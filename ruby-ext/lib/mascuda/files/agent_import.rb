@@ -15,30 +15,39 @@ module MasCUDA
       # Returns the ids, in the order of the rows.
       def store(engine)
         given, order = file_ids
-        first = engine.next_id(@index)
-        kept = given.any? && given.min >= first
-        ids = kept ? given : Range.new(first, first + @reading.size, true).to_a
-        note_renumbering(given, ids) unless kept || given.empty?
-        order = nil unless kept
-        packed = columns(order) { |slot| confined(slot) || (renumbered(slot, given, ids, engine) unless kept) }
-        add(engine, packed, order ? ids.sort : ids, given)
+        kept = given.any? && given.fetch(order&.first || 0) >= engine.next_id(@index)
+        kept ? add_with_ids(engine, given, order) : add_renumbered(engine, given)
+      end
+
+      def add_with_ids(engine, ids, order)
+        packed = columns(order) { |slot| confined(slot) }
+        add(engine, packed, order ? ids.sort : ids, arranged(Schema::ID, order), own: ids)
         ids
       end
 
-      def add(engine, packed, ids, given)
+      def add_renumbered(engine, given)
+        first = engine.next_id(@index)
+        ids = Range.new(first, first + @reading.size, true).to_a
+        note_renumbering(given, ids) if given.any?
+        packed = columns { |slot| confined(slot) || renumbered(slot, given, ids, engine) }
+        add(engine, packed, ids, nil, own: given.empty? ? ids : given)
+        ids
+      end
+
+      def add(engine, packed, ids, packed_ids, own:)
         packed[0] ||= @first_column.call(engine, ids) unless packed.empty?
-        insert(engine, packed, ids.pack("q<*")) { check_refs(engine, own: given.empty? ? ids : given, required:) }
+        insert(engine, packed, packed_ids) { check_refs(engine, own:, required:) }
       end
 
       def required = @population.grid ? 1 : 0
 
       # Also gives the rows in order of their ids, unless that is their order.
       def file_ids
-        slot = @schema.id
+        slot = Schema::ID
         packed = @reading[slot] or return [[], nil]
 
         ids = @reading.numbers(slot)
-        if Native::Packed.highest(packed, 8) > Limits::IDS.end
+        if slot.highest(packed) > Limits::IDS.end
           row = ids.index { |id| !Limits::IDS.cover?(id) }.to_i
           @reading.refuse("an id is in #{Limits::IDS}, and #{ids[row]} is not", row, slot)
         end
@@ -47,9 +56,10 @@ module MasCUDA
 
       def order_of(ids)
         order = ids.each_index.sort_by { |row| ids[row] }
-        return order if Native::Packed.ascending?(order.map { |row| ids[row] }.pack("q<*"))
+        return order if Native::Packed.ascending?(arranged(Schema::ID, order))
 
-        find_repeat(ids) { |row, other| @reading.refuse("the id #{ids[row]} is also in #{other}", row, @schema.id) }
+        find_repeat(ids) { |row, other| @reading.refuse("the id #{ids[row]} is also in #{other}", row, Schema::ID) }
+        order
       end
 
       def note_renumbering(given, ids)
@@ -62,8 +72,8 @@ module MasCUDA
         return unless given.any? && slot.type == :ref && @schema.field_of(slot).target == @index
 
         check_refs(engine, own: given, required:) unless @new_ids
-        @new_ids ||= given.zip(ids).to_h
-        slot.pack(@reading.numbers(slot).map { |id| @new_ids.fetch(id, id) })
+        new_ids = @new_ids ||= given.zip(ids).to_h
+        slot.pack(@reading.numbers(slot).map { |id| new_ids.fetch(id, id) })
       end
 
       # Nil unless this is a coordinate, and some are outside. As bits, negative numbers and NaN are above every size.
@@ -71,8 +81,7 @@ module MasCUDA
         space = @population.space or return
         axis = @schema.fields.fetch(0).index(slot) or return
         size = space.size.fetch(axis)
-        return if Native::Packed.highest(@reading[slot],
-                                         slot.width) < Native::Packed.highest(slot.pack([size]), slot.width)
+        return if slot.highest(@reading.fetch(slot)) < slot.highest(slot.pack([size]))
 
         numbers = @reading.numbers(slot)
         row = numbers.index { |number| !number.finite? }

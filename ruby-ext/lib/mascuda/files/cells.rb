@@ -25,29 +25,26 @@ module MasCUDA
         def of(series, style)
           case series.type
           when :byte, :int, :long then series.numbers.map(&:to_s)
-          when :single then singles(series.numbers, style)
+          when :single then singles(series, style)
           when :enum then series.symbols.map(&style).then { |words| series.numbers.map { |code| words[code] } }
           else series.to_a.map(&style)
           end
         end
 
         # As few digits as give the same single again: 0.1, not 0.10000000149011612.
-        def singles(numbers, style)
-          texts = Array.new(numbers.size)
-          open = numbers.each_index.select { |row| numbers[row].finite? }
-          %w[%.7g %.8g %.9g].each { |form| open = shorten(numbers, open, form, texts) }
-          texts.each_with_index.map do |text, row|
-            next style.call(numbers[row]) unless text
+        def singles(series, style)
+          texts = Native::Packed.decimals(series.data)
+          return texts.compact if texts.all?
 
-            text.include?(".") || text.include?("e") ? text : text << ".0"
+          series.numbers.zip(texts).map do |number, text|
+            text || (number.finite? ? extreme(number) : style.call(number))
           end
         end
 
-        # Returns the rows for which this form is too short.
-        def shorten(numbers, rows, form, texts)
-          tried = rows.map { |row| format(form, numbers[row]) }
-          again = tried.map(&:to_f).pack("e*").unpack("e*")
-          rows.reject.with_index { |row, index| texts[row] = tried[index] if again[index] == numbers[row] }
+        def extreme(number)
+          text = %w[%.7g %.8g].map { format(_1, number) }.find { [_1.to_f].pack("e").unpack1("e") == number }
+          text ||= format("%.9g", number)
+          text.match?(/[.e]/) ? text : "#{text}.0"
         end
       end
     end

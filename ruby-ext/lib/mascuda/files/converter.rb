@@ -39,23 +39,22 @@ module MasCUDA
       def stored_alike?(series)
         return series.type == @type || (series.type == :long && @type == :ref) if @real || @range
 
-        series.type == @type && series.symbols == @slot.symbols && Native::Packed.highest(series.data, 1) < @choices
+        series.type == @type && series.symbols == @slot.symbols && @slot.highest(series.data) < @choices
       end
 
       def from_text(series, lines)
         cells = series.data
-        return each_once(cells) { |cell| parse(cell) } unless @real || @range
+        return parse_all(cells) unless @real || @range
 
         joined = cells.join("\n")
         @notation.observe(series, joined, lines)
-        (@real ? simple_reals(cells, joined) : simple_integers(cells, joined)) || each_once(cells) do |cell|
-          parse(cell)
-        end
+        simple = @real ? simple_reals(cells, joined) : simple_integers(cells, joined)
+        simple || parse_all(cells)
       end
 
-      def each_once(values)
+      def parse_all(cells)
         known = {}
-        values.map { |value| known[value] ||= yield value }
+        cells.map { |cell| known[cell] ||= parse(cell) }
       end
 
       def simple_reals(cells, joined)
@@ -79,7 +78,9 @@ module MasCUDA
 
       def within?(numbers)
         return true if numbers.empty?
-        return @range.cover?(numbers.min) && @range.cover?(numbers.max) if @range
+
+        range = @range
+        return range.cover?(numbers.min) && range.cover?(numbers.max) if range
 
         largest = @type == :single ? LARGEST_SINGLE : Float::MAX
         numbers.sum(0.0).finite? && numbers.min >= -largest && numbers.max <= largest
@@ -143,7 +144,7 @@ module MasCUDA
       def tidy(cell)
         return cell.strip if cell.ascii_only?
 
-        Vocabulary.decode(cell).tr("\u2212\u2019\u00A0\u202F\u2009", "\\-'   ").strip
+        Vocabulary.decode(cell).tr("０-９．，＋－\u2212\u2019\u00A0\u202F\u2009", "0-9.,+\\-\\-'   ").strip
       end
 
       def parse_word(text)
@@ -161,7 +162,7 @@ module MasCUDA
       def parse_whole(sign, whole, part, power)
         return if power.abs > Notation::LONGEST || (part.size > 3 && power > part.size)
 
-        from_number("#{sign}#{whole}#{part}".to_i * 10r**(power - part.size))
+        from_number("#{sign}#{whole}#{part}e#{power - part.size}".to_r)
       end
 
       # Both as the model spells them and as Cells.guard writes them.
@@ -174,12 +175,14 @@ module MasCUDA
 
       def complaint(value)
         value = Vocabulary.decode(value) if value.is_a?(String)
-        unless value.nil? || (value.is_a?(String) && value.strip.empty?)
-          return "#{Wording.show(value)} is not #{wanted}"
-        end
+        text = value.is_a?(String) ? tidy(value) : nil
+        return "the value is missing; give #{wanted}#{", or NaN" if @real}" if value.nil? || missing?(text)
 
-        "the value is missing; give #{wanted}#{", or NaN" if @real}"
+        advice = @notation.advice(text) if text && (@real || @range)
+        ["#{Wording.show(value)} is not #{wanted}", *advice].join("; ")
       end
+
+      def missing?(text) = text && (text.empty? || (@real && NOTHING.match?(text)))
 
       def wanted
         case @type

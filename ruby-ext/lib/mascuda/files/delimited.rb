@@ -25,7 +25,7 @@ module MasCUDA
         def append(columns)
           write([columns.map { |series| cell(series.name) }]) unless @started
           @started = true
-          Cells.each_batch(columns, method(:cell).to_proc) { |rows| write(rows) }
+          Cells.each_batch(columns, ->(value) { cell(value) }) { |rows| write(rows) }
         end
 
         def finish = nil

@@ -33,7 +33,7 @@ module MasCUDA
 
       def regular_sheet(cells, line)
         lines = Array.new(cells.size / @names.size) { |row| line + row }
-        sheet(lines) { |index| cells[(index..).step(@names.size)] }
+        sheet(lines) { |index| cells[(index..).step(@names.size)] } # steep:ignore UnresolvedOverloading
       end
 
       def irregular_sheet(block, first)
@@ -70,8 +70,14 @@ module MasCUDA
         return if missing.nil? && cells.drop(@names.size).all? { |cell| cell.strip.empty? }
 
         reason = "the header has #{@names.size} columns, but this row has #{cells.size}"
-        reason += "; quote a cell that holds the separator" unless missing
+        reason += "; #{advice(cells, line)}" unless missing
         @request.refuse(reason, line:, column: missing || (@names.size + 1).to_s)
+      end
+
+      # R's write.table starts each row with a name, for which the header has no cell.
+      def advice(cells, line)
+        row_names = line - 1 == @header_line && cells.size == @names.size + 1
+        "quote a cell that holds the separator#{", or write from R with row.names = FALSE" if row_names}"
       end
     end
   end

@@ -29,7 +29,7 @@ module MasCUDA
         places = [@schema.id, *@schema.coordinates].compact.select { |slot| @reading[slot] }
         return if places.all? { |slot| @reading[slot] == @schema.places(slot) }
 
-        cells = places.last == @schema.id ? bounded(@schema.id, @reading.size) : cells_at_coordinates
+        cells = places.last == Schema::ID ? bounded(Schema::ID, @reading.size) : cells_at_coordinates
         rows = []
         cells.each_with_index do |cell, row|
           @reading.refuse("this cell is also in #{@reading.where(rows[cell])}", row, places.fetch(0)) if rows[cell]
@@ -41,9 +41,9 @@ module MasCUDA
       def cells_at_coordinates
         cells = Array.new(@reading.size, 0)
         @schema.coordinates.zip(@population.lattice&.size.to_a).reverse_each do |slot, side|
-          bounded(slot, side.to_i).each_with_index { |along, row| cells[row] = Integer(cells[row] * side.to_i + along) }
+          bounded(slot, side.to_i).each_with_index { |along, row| cells[row] = cells[row] * side.to_i + along }
         end
-        check_ids(cells) if @reading[@schema.id]
+        check_ids(cells) if @reading[Schema::ID]
         cells
       end
 
@@ -55,10 +55,10 @@ module MasCUDA
       end
 
       def check_ids(cells)
-        ids = @reading.numbers(@schema.id)
+        ids = @reading.numbers(Schema::ID)
         row = ids.each_index.find { |index| ids[index] != cells[index] } or return
 
-        @reading.refuse("the cell at these coordinates has the id #{cells[row]}, not #{ids[row]}", row, @schema.id)
+        @reading.refuse("the cell at these coordinates has the id #{cells[row]}, not #{ids[row]}", row, Schema::ID)
       end
     end
   end

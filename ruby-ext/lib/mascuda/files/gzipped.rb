@@ -10,7 +10,7 @@ module MasCUDA
         @format = format
       end
 
-      def options = @format.respond_to?(:options) ? @format.options : []
+      def options = @format.options
 
       def read(request, &) = @format.read(request, &)
 
@@ -20,7 +20,7 @@ module MasCUDA
       class Writer
         def initialize(format, io)
           @stream = Zlib::GzipWriter.new(io, Zlib::DEFAULT_COMPRESSION, Zlib::DEFAULT_STRATEGY)
-          @stream.mtime = 0
+          @stream.mtime = 0 # steep:ignore ArgumentTypeMismatch
           @writer = format.writer(@stream)
         end
 

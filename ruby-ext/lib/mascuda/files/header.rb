@@ -16,12 +16,12 @@ module MasCUDA
         lines = block.split("\n", LINES + 1).first(LINES)
         usual = ";" if usual == "," && request.options[:decimal] == ","
         candidates = lines.each_with_index.flat_map do |line, index|
-          [usual, *SEPARATORS.select do |mark|
-            line.include?(mark)
-          end].uniq.map { |mark| [score(line, mark), index, mark] }
+          marks = [usual] | SEPARATORS.select { |mark| line.include?(mark) }
+          marks.map { |mark| candidate(line, index, mark) }
         end
-        best, @skipped, @separator = candidates.max_by { |score, index, mark| [*score, -index, mark == usual ? 1 : 0] }
-        refuse(lines) unless best&.first&.positive?
+        best = candidates.max_by { |named, filled, index, mark| [named, filled, -index, mark == usual ? 1 : 0] }
+        named, _, @skipped, @separator = best || refuse(lines)
+        refuse(lines) if named.zero?
       end
 
       # NumPy puts "# " before a header.
@@ -29,10 +29,11 @@ module MasCUDA
 
       private
 
-      def score(line, separator)
+      # How many of the model's columns the line names, how many cells it fills, its index and the separator.
+      def candidate(line, index, separator)
         cells = line.split(separator, Reading::COLUMNS)
         named = cells.grep_v(/\A[ "]*[-+\d]/).uniq.filter_map { |cell| @request.slot(Header.name_in(cell.delete('"'))) }
-        [named.uniq.size, cells.count { |cell| !cell.empty? }]
+        [named.uniq.size, cells.count { |cell| !cell.empty? }, index, separator]
       end
 
       def refuse(lines)

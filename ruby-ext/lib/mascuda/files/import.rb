@@ -28,11 +28,11 @@ module MasCUDA
       private
 
       def check_options(format, options)
-        known = format.respond_to?(:options) ? format.options : []
+        known = format.options
         unknown = (options.keys - known).first or return
 
-        raise DataError,
-              "import has no option #{Wording.show(unknown)} for this format; #{Wording.choices(unknown, known)}"
+        choices = Wording.choices(unknown, known)
+        raise DataError, "import has no option #{Wording.show(unknown)} for this format; #{choices}"
       end
 
       def read(request, format)
@@ -64,12 +64,13 @@ module MasCUDA
         @schema.fields.map do |slots|
           next unless @reading[slots.fetch(0)]
 
-          strands = slots.map { |slot| arranged(slot, (yield slot if block_given?) || @reading[slot], order) }
+          strands = slots.map { |slot| arranged(slot, order, (yield slot if block_given?)) }
           strands.one? ? strands.first : Native::Packed.weave(strands, slots.fetch(0).width)
         end
       end
 
-      def arranged(slot, packed, order)
+      def arranged(slot, order, changed = nil)
+        packed = changed || @reading.fetch(slot)
         return packed unless order
 
         numbers = slot.series(packed).numbers
@@ -91,14 +92,14 @@ module MasCUDA
           given = slots.to_a.select { |slot| @reading[slot] }
           next if given.empty?
 
-          ids = engine.ids(target).unpack("q<*")
+          ids = Native::Packed.integers(engine.ids(target))
           known = Targets.new(target == @index ? (ids | own).sort : ids, optional: index >= required)
           given.each { |slot| check_ref(slot, known, @session.blueprint.populations.fetch(target)) }
         end
       end
 
       def check_ref(slot, known, target)
-        ids = slot.series(@reading[slot]).to_a
+        ids = slot.series(@reading.fetch(slot)).to_a
         row = ids.index { |id| !known.id(id) } or return
 
         unknown = "#{target.name} has no #{target.lattice ? "cell" : "agent"} with the id #{ids[row]}"

@@ -7,6 +7,8 @@ module MasCUDA
     # JSON Lines: an object for each row. JSON has no NaN or infinity, so they are the strings "NaN", "Infinity"
     # and "-Infinity". On reading, a vector or an array may also be nested: {"pos": [1, 2]}.
     module JsonLines
+      def self.options = []
+
       def self.read(request, &) = Reader.new(request).each_sheet(&)
 
       def self.writer(io) = Writer.new(io)
@@ -19,6 +21,7 @@ module MasCUDA
         def initialize(request)
           @request = request
           @slots = {}
+          @parts = {}
         end
 
         def each_sheet
@@ -35,13 +38,14 @@ module MasCUDA
         def parse(text, line)
           options = HUGE.match?(text) ? { allow_nan: true, decimal_class: String } : { allow_nan: true }
           row = JSON.parse(Vocabulary.decode(text), options)
-          unless row.is_a?(Hash)
-            @request.refuse("each line holds one JSON object, but this is #{Wording.kind(row)}",
-                            line:)
-          end
+          refuse_kind(row, line) unless row.is_a?(Hash)
           row.any? { |_, value| value.is_a?(Array) || value.is_a?(Hash) } ? flatten(row, line) : row
         rescue JSON::ParserError
           @request.refuse("this is not one valid JSON object: #{Wording.show(Vocabulary.decode(text))}", line:)
+        end
+
+        def refuse_kind(value, line)
+          @request.refuse("each line holds one JSON object, but this is #{Wording.kind(value)}", line:)
         end
 
         def flatten(row, line)
@@ -63,7 +67,7 @@ module MasCUDA
           end
         end
 
-        def slot(key) = (@parts ||= {}).fetch(key) { @parts[key] = @request.slot(key) }
+        def slot(key) = @parts.fetch(key) { @parts[key] = @request.slot(key) }
 
         # Only the first key for a Slot gets values; a second is refused.
         def sheet(rows, lines)
@@ -87,7 +91,9 @@ module MasCUDA
 
         def append(columns)
           template = "{#{columns.map { |series| "#{cell(series.name).gsub("%", "%%")}:%s" }.join(",")}}\n"
-          Cells.each_batch(columns, method(:cell).to_proc) { |rows| @io.write(rows.map { |row| template % row }.join) }
+          Cells.each_batch(columns, ->(value) { cell(value) }) do |rows|
+            @io.write(rows.map { |row| template % row }.join)
+          end
         end
 
         def finish = nil

@@ -18,8 +18,8 @@ module MasCUDA
 
       def check_pairs(engine, ends)
         last = ends.fetch(1)
-        given = pairs(@reading.numbers(ends.first), @reading.numbers(last))
-        taken = pairs(engine.read(@index, 0).unpack("q<*"), engine.read(@index, 1).unpack("q<*")).tally
+        given = pairs(@reading.numbers(ends.fetch(0)), @reading.numbers(last))
+        taken = pairs(stored(engine, 0), stored(engine, 1)).tally
         given.each_with_index do |pair, row|
           @reading.refuse("the agent #{pair.first} cannot link to itself", row, last) if pair.first == pair.last
           @reading.refuse("#{describe(pair)} exists already", row, last) if taken.key?(pair)
@@ -27,7 +27,9 @@ module MasCUDA
         find_repeat(given) { |row, other| @reading.refuse("#{describe(given[row])} is also in #{other}", row, last) }
       end
 
-      def pairs(from, to) = @population.directed? ? from.zip(to) : from.zip(to).map(&:sort)
+      def stored(engine, field) = Native::Packed.integers(engine.read(@index, field))
+
+      def pairs(from, to) = [from, to].transpose.then { |all| @population.directed? ? all : all.map(&:sort) }
 
       def describe(pair)
         "the link #{@population.directed? ? "from #{pair.join(" to ")}" : "between #{pair.join(" and ")}"}"

@@ -18,10 +18,8 @@ module MasCUDA
       def initialize(request, separator = ",")
         @request = request
         @decimal = request.options[:decimal]
-        unless @decimal.nil? || OTHER[@decimal]
-          raise DataError,
-                "decimal: is \".\" or \",\", not #{Wording.show(@decimal)}"
-        end
+        known = [nil, *OTHER.keys].include?(@decimal)
+        raise DataError, "decimal: is \".\" or \",\", not #{Wording.show(@decimal)}" unless known
 
         @usual = separator == ";" ? "," : "."
         @seen = {}
@@ -59,6 +57,14 @@ module MasCUDA
         end
       end
 
+      # For a value that was refused: the option that would read its mark as one of thousands, if there is one.
+      def advice(text)
+        mark = GROUPED.match(text)&.then { |found| found[:gap] unless found[:mark] }
+        return unless mark && OTHER.key?(mark) && decimal?(mark)
+
+        "if #{mark.inspect} marks thousands, import with decimal: #{OTHER[mark].inspect}"
+      end
+
       def finish
         @doubts.compact.each do |mark, (text, line, column)|
           other = OTHER.fetch(mark)
@@ -80,7 +86,7 @@ module MasCUDA
 
       def doubt(column, lines, pattern)
         row = column.data.index { |cell| pattern.match?(cell) }
-        [Vocabulary.decode(column.data[row]), lines[row], column.name]
+        [Vocabulary.decode(column.data[row]), lines&.at(row), column.name]
       end
     end
   end

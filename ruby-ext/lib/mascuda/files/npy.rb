@@ -51,7 +51,7 @@ module MasCUDA
         def split(bytes)
           directive, start = VERSIONS[bytes.getbyte(6).to_i]
           broken unless directive && start && bytes.start_with?(MAGIC) && bytes.bytesize >= start
-          length = bytes.unpack("@8#{directive}").fetch(0)
+          length = Integer(bytes.unpack1("@8#{directive}"))
           broken if length > [LONGEST_HEADER, bytes.bytesize - start].min
           [bytes.byteslice(start, length).to_s, bytes.byteslice((start + length)..).to_s]
         end
@@ -61,8 +61,9 @@ module MasCUDA
 
           type = text[/['"]descr['"] *: *['"]([ -&(-~]{1,40}?)['"]/, 1] or broken
           return type if type.match?(TYPE)
-          raise DataError, "it holds pickled objects, which are never read; use astype(str) or astype(float)" if
-            type[1] == "O"
+          if type[1] == "O"
+            raise DataError, "it holds pickled objects, which are never read; use astype(str) or astype(float)"
+          end
 
           raise DataError, "its dtype is #{type}; use booleans, integers, reals of up to 64 bits, or strings"
         end

@@ -15,6 +15,8 @@ module MasCUDA
       # The type of Series that holds every number of a NumPy type, or nearly.
       NEAREST = { "b1" => :bool, "u1" => :byte, "f2" => :single, "f4" => :single, "f8" => :double }.freeze
 
+      def self.options = []
+
       def self.writer(io) = NpzWriter.new(io)
 
       def self.read(request) = yield new(request).sheet
@@ -74,13 +76,12 @@ module MasCUDA
         return split_texts(tensor, names, slot) if "US".include?(tensor.kind)
 
         type, packed = numbers(tensor, slot, names)
-        names.zip(unweave(packed, type, names)).map do |name, strand|
-          Series.new(name, type, strand, symbols: slot&.symbols || [])
-        end
+        unweave(packed, type, names).map { |name, strand| Series.new(name, type, strand, symbols: slot&.symbols || []) }
       end
 
       def unweave(packed, type, names)
-        names.one? ? [packed] : Native::Packed.unweave(packed, Series::WIDTHS.fetch(type), names.size)
+        strands = Series.unweave(packed, type, names.size)
+        names.each_with_index.map { |name, index| [name, strands.fetch(index)] }
       end
 
       # In the model's own type if all fit. Else as they are, for the import to name the first that does not.
@@ -108,8 +109,9 @@ module MasCUDA
         palette = Palette.new(tensor.data, Npy.width(tensor.type))
         words = palette.distinct { |item, _| Npy.decode(item, tensor.type) }
         codes = Tensor.new("<i4", tensor.shape, palette.codes, fortran: tensor.fortran?).convert(:int) { "" }
-        names.zip(unweave(codes, :int, names)).map do |name, places|
-          enum(name, places, words, slot) || Series.new(name, :text, places.unpack("l<*").map { |code| words[code] })
+        unweave(codes, :int, names).map do |name, places|
+          enum(name, places, words, slot) ||
+            Series.new(name, :text, Series.new(name, :int, places).numbers.map { |code| words[code] })
         end
       end
 

@@ -23,10 +23,9 @@ module MasCUDA
         spill if @held > HELD_BYTES
         columns.each do |series|
           type, data = encode(series)
-          runs = @columns[series.name] ||= []
-          runs << Run.new(type, 0, String.new) unless runs.last&.data && runs.last.type == type
-          runs.last.data << data
-          runs.last.bytes += data.bytesize
+          run = open_run(@columns[series.name] ||= [], type)
+          run.data&.concat(data)
+          run.bytes += data.bytesize
           @held += data.bytesize
         end
       end
@@ -40,6 +39,11 @@ module MasCUDA
       def close = @spool&.close
 
       private
+
+      def open_run(runs, type)
+        last = runs.last
+        last&.data && last.type == type ? last : Run.new(type, 0, String.new).tap { |run| runs << run }
+      end
 
       def encode(series)
         if series.type == :enum
@@ -77,7 +81,8 @@ module MasCUDA
       # Beside the output, since the system's temporary folder may be small, or in memory.
       def spool
         @spool ||= begin
-          folder = (File.dirname(@io.path) if @io.is_a?(File) && @io.stat.file?)
+          io = @io
+          folder = (File.dirname(io.path) if io.is_a?(File) && io.stat.file?)
           Tempfile.create(".mascuda-", folder, binmode: true).tap { |file| File.unlink(file.path) }
         end
       end
@@ -85,11 +90,11 @@ module MasCUDA
       def spill
         @columns.each_value do |runs|
           runs.reverse_each do |run|
-            break unless run.data
+            data = run.data or break
 
             run.offset = spool.pos
-            spool.write(run.data)
-            run.data.clear
+            spool.write(data)
+            data.clear
             run.data = nil
           end
         end
@@ -103,9 +108,11 @@ module MasCUDA
         buffer = String.new
         Enumerator.new do |out|
           out << Npy.header(type, filled.sum { |run| run.bytes / Npy.width(run.type) })
-          filled.each { |run| out << recode(run.data || spool.pread(run.bytes, run.offset, buffer), run.type, type) }
+          filled.each { |run| out << recode(run.data || spooled(run, buffer), run.type, type) }
         end
       end
+
+      def spooled(run, buffer) = spool.pread(run.bytes, run.offset, buffer) # steep:ignore NoMethod
 
       def common_type(runs)
         types = runs.map(&:type).uniq

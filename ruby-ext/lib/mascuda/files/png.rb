@@ -36,16 +36,14 @@ module MasCUDA
         rescue DataError => e
           raise DataError, "the pixel at x = #{index % @width}, y = #{index / @width}: #{e.message}"
         end
-        slots = Slot.of(@layout)
-        strands = Native::Packed.unweave(packed, slots.fetch(0).width, slots.size)
-        Sheet.new(slots.each_with_index.map { |slot, index| slot.series(strands.fetch(index)) })
+        Sheet.new(Slot.split(Slot.of(@layout), packed))
       end
 
       private
 
       def grid_size(population)
-        size = population.lattice&.size
-        return size if size&.size == 2
+        size = population.lattice&.size || []
+        return [size.fetch(0), size.fetch(1)] if size.size == 2
 
         raise DataError, "a picture goes into a grid with two axes, which #{population.name} is not"
       end
@@ -108,12 +106,10 @@ module MasCUDA
       end
 
       def grey(shown, full)
-        unless shown.uniq.one?
-          raise DataError,
-                "its colour #{hex(shown, full)} is not a grey; give its value in colors:"
-        end
-
         level = shown.fetch(0)
+        even = shown.all?(level)
+        raise DataError, "its colour #{hex(shown, full)} is not a grey; give its value in colors:" unless even
+
         case @layout.field.element
         when :bool then level > full / 2
         when :float then level.fdiv(full)

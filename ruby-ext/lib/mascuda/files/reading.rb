@@ -26,7 +26,9 @@ module MasCUDA
       # Nil if the file lacks it.
       def [](slot) = @columns[slot]
 
-      def numbers(slot) = slot.series(@columns.fetch(slot)).numbers
+      def fetch(slot) = @columns.fetch(slot)
+
+      def numbers(slot) = slot.series(fetch(slot)).numbers
 
       # The file's columns that the model does not have.
       def ignored = @slots.reject { |_, slot| slot }.keys
@@ -75,23 +77,20 @@ module MasCUDA
 
       # Of several mistakes, the one in the earliest row is named.
       def append(wanted, lines)
-        mistakes = wanted.filter_map do |slot, series|
-          @columns[slot] ||= nils(slot)
-          catch(:mistake) do
-            @columns[slot] << @converters[slot].pack(series, @notation, lines) do |*found|
-              throw :mistake, [*found, slot]
-            end
-            nil
-          end
-        end
-        row, reason, slot = mistakes.min_by(&:first)
-        refuse(reason, @size + row, slot) if row
+        mistakes = wanted.filter_map { |slot, series| append_column(slot, series, lines) }
+        mistakes.min_by { |row, _, _| row }&.then { |row, reason, slot| refuse(reason, @size + row, slot) }
+      end
+
+      # Returns the first mistake, or nil. A file's only batch is not copied, as `dup` shares the bytes.
+      def append_column(slot, series, lines)
+        @columns[slot] ||= nils(slot) if @size.positive?
+        packed = @converters[slot].pack(series, @notation, lines) { |row, reason| return [row, reason, slot] }
+        @size.zero? ? @columns[slot] = packed.dup : fetch(slot) << packed
+        nil
       end
 
       # For the rows before a column's first, which JSON may leave out.
       def nils(slot)
-        return "".b if @size.zero?
-
         nothing = Series.new(slot.name, :values, [nil])
         @converters[slot].pack(nothing, @notation, nil) { |_, reason| refuse(reason, 0, slot) } * @size
       end

@@ -73,8 +73,8 @@ module MasCUDA
           return cells if ending == "\n"
           next if ending == @separator
 
-          @request.refuse('text follows the closing quote; write a quote inside quotes as ""', line:,
-                                                                                               column: cells.size.to_s)
+          column = cells.size.to_s
+          @request.refuse('text follows the closing quote; write a quote inside quotes as ""', line:, column:)
         end
       end
 

@@ -4,6 +4,8 @@ module MasCUDA
   module Files
     # The flat columns of a population: its id, a cell's coordinates, and the Slots of each field.
     class Schema
+      ID = Slot.new("id", :long)
+
       # `id` is nil for links and the environment.
       attr_reader :id, :coordinates, :fields
 
@@ -11,7 +13,7 @@ module MasCUDA
         @population = population
         @layouts = layouts
         @fields = layouts.map { |layout| Slot.of(layout) }
-        @id = (Slot.new("id", :long) if %i[agents grid].include?(population.kind))
+        @id = (ID if %i[agents grid].include?(population.kind))
         axes = Series::AXES.first(population.lattice&.axes || 0)
         @coordinates = axes.intersect?(fields.flatten.map(&:name)) ? [] : axes.map { |axis| Slot.new(axis, :int) }
         Files.check_names(slots.map(&:name))
@@ -23,7 +25,7 @@ module MasCUDA
 
       # The id or one coordinate of every cell, packed.
       def places(slot)
-        sides = @population.lattice&.size.to_a
+        sides = @population.lattice&.size || []
         axis = coordinates.index(slot) or return slot.pack((0...sides.inject(1, :*)).to_a)
 
         run = sides.first(axis).inject(1, :*)
@@ -44,17 +46,10 @@ module MasCUDA
 
       def read_one(engine, name)
         index = @population.fields.index { |field| field.name == name }
-        return read_field(engine, index) if index
-        return [id.series(engine.ids(@population.index))] if name == :id
+        return Slot.split(fields.fetch(index), engine.read(@population.index, index)) if index
+        return [ID.series(engine.ids(@population.index))] if name == :id
 
         coordinates.select { |slot| slot.name == name.to_s }.map { |slot| slot.series(places(slot)) }
-      end
-
-      def read_field(engine, index)
-        slots = fields.fetch(index)
-        packed = engine.read(@population.index, index)
-        strands = slots.one? ? [packed] : Native::Packed.unweave(packed, slots.fetch(0).width, slots.size)
-        slots.each_with_index.map { |slot, place| slot.series(strands.fetch(place)) }
       end
     end
   end

@@ -35,6 +35,11 @@ module MasCUDA
           end
         end
 
+        # Takes packed rows of `count` values apart into columns.
+        def unweave(packed, type, count)
+          count == 1 ? [packed] : Native::Packed.unweave(packed, WIDTHS.fetch(type), count)
+        end
+
         private
 
         def parts(value)
@@ -59,7 +64,10 @@ module MasCUDA
       def size = packed? ? data.bytesize / WIDTHS.fetch(type) : data.size
 
       # What a packed column stores.
-      def numbers = data.unpack("#{DIRECTIVES.fetch(type)}*")
+      def numbers
+        directive = DIRECTIVES.fetch(type)
+        directive == "q<" ? Native::Packed.integers(data) : data.unpack("#{directive}*")
+      end
 
       # As Ruby values.
       def to_a

@@ -16,6 +16,12 @@ module MasCUDA
         names.map { |name| new(name, type, field.symbols) }
       end
 
+      # The Series of a field's Slots, from its packed column.
+      def self.split(slots, packed)
+        strands = Series.unweave(packed, slots.fetch(0).type, slots.size)
+        slots.each_with_index.map { |slot, index| slot.series(strands.fetch(index)) }
+      end
+
       def initialize(name, type, symbols = [])
         @name = name
         @type = type
@@ -26,6 +32,9 @@ module MasCUDA
       def width = Series::WIDTHS.fetch(type)
 
       def pack(numbers) = numbers.pack("#{Series::DIRECTIVES.fetch(type)}*")
+
+      # The largest value, with its bits read as an unsigned integer.
+      def highest(packed) = Native::Packed.highest(packed, width)
 
       def series(packed) = Series.new(name, type, packed, symbols:)
     end

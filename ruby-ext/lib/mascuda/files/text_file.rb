@@ -31,7 +31,7 @@ module MasCUDA
           rest << bytes
           ending = last_ending(rest) if rest.bytesize >= BLOCK_BYTES
           deliver(rest.slice!(0..ending).to_s, &) if ending
-          refuse("the line is longer than #{LINE_BYTES / 2**20} MiB", line: @line) if rest.bytesize > LINE_BYTES
+          refuse("the line is longer than #{LINE_BYTES >> 20} MiB", line: @line) if rest.bytesize > LINE_BYTES
         end
         deliver(rest.end_with?("\n") ? rest : rest << "\n", &) unless rest.empty?
       end
@@ -101,7 +101,7 @@ module MasCUDA
       end
 
       def check_size(bytes)
-        refuse("it holds more than #{FILE_BYTES / 2**30} GiB of text") if bytes > FILE_BYTES
+        refuse("it holds more than #{FILE_BYTES >> 30} GiB of text") if bytes > FILE_BYTES
       end
 
       def check_growth(unpacked, packed)

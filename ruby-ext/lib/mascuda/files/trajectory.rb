@@ -6,8 +6,9 @@ module MasCUDA
     class Trajectory
       # `fields` are Symbols, or nil for all. What tells the rows apart is always there.
       def initialize(session, population, layouts, fields, every)
-        raise ModelError, "every: takes a positive Integer, not #{Wording.show(every)}" unless
-          every.is_a?(Integer) && every.positive?
+        unless every.is_a?(Integer) && every.positive?
+          raise ModelError, "every: takes a positive Integer, not #{Wording.show(every)}"
+        end
 
         @session = session
         @index = population.index

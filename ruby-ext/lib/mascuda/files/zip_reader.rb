@@ -39,7 +39,7 @@ module MasCUDA
       def bytes(offset, count)
         damaged("it ends too soon") if offset.negative? || offset + count > @size
         @file.seek(offset)
-        found = @file.read(count).to_s
+        found = @file.read(count, Native::Packed.buffer(count)).to_s
         found.bytesize == count ? found : damaged("it ends too soon")
       end
 
