@@ -44,9 +44,10 @@ module MasCUDA
       end
 
       def finish(simulation)
-        return if @path.nil? || @saved_at == simulation.steps
+        file = path or return
+        return if @saved_at == simulation.steps
 
-        simulation.save(@path)
+        Checkpoints.save(file, Simulation.session_of(simulation), simulation.params)
         @saved_at = simulation.steps
       end
     end

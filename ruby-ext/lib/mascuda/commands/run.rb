@@ -18,6 +18,7 @@ module MasCUDA
         @steps = 100
         @profile = nil
         @simulation = nil
+        @signal = nil
         @transfers = Transfers.new
         @checkpointing = Checkpointing.new
       end
@@ -36,20 +37,19 @@ module MasCUDA
       end
 
       def perform(operands)
-        simulation = start_simulation(*load_model(model_file(operands)))
+        model, settings = load_model(model_file(operands))
+        simulation = start_simulation(model, settings.merge(@options))
         workload = Workload.new(simulation, @steps, [@checkpointing])
-        signal = nil
-        seconds = Stopwatch.time { signal = advance(workload) }
+        seconds = Stopwatch.time { @signal = advance(workload) }
         [@checkpointing, @transfers].each { |files| files.finish(simulation) }
-        print_facts(run_facts(simulation, workload, seconds, !signal.nil?) + result_facts(simulation))
+        print_facts(run_facts(simulation, workload, seconds, !@signal.nil?) + result_facts(simulation))
         print_profile(simulation, workload)
-        raise signal if signal
+        @signal&.then { |signal| raise signal }
       ensure
         @simulation&.close
       end
 
-      def start_simulation(model, given)
-        settings = given.merge(@options)
+      def start_simulation(model, settings)
         compiled_blueprint(model, settings, "no profile") if @profile
         @checkpointing.check
         resumed = @checkpointing.resume(model, settings)
@@ -66,7 +66,7 @@ module MasCUDA
       # A mistake in an output must not cost a run.
       def check_outputs(simulation)
         @transfers.check(simulation)
-        paths = [*@transfers.paths, *@checkpointing.path].map { |path| File.expand_path(path) }
+        paths = [*@transfers.paths, @checkpointing.path].compact.map { |path| File.expand_path(path) }
         twice, = paths.tally.find { |_, count| count > 1 }
         raise UsageError, "#{twice} would be written twice" if twice
       end

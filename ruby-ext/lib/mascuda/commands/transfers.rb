@@ -18,7 +18,7 @@ module MasCUDA
 
       def metrics? = !@metrics.nil?
 
-      def paths = [*@exports.map(&:last), *@metrics]
+      def paths = [*@exports.map(&:last), @metrics].compact
 
       def check(simulation)
         paths.each { |path| Files.check_output(path) }
