@@ -14,46 +14,52 @@ module MasCUDA
 
       # Returns the ids, in the order of the rows.
       def store(engine)
-        given, order = file_ids
-        kept = given.any? && given.fetch(order&.first || 0) >= engine.next_id(@index)
-        kept ? add_with_ids(engine, given, order) : add_renumbered(engine, given)
+        packed = @reading[Schema::ID]
+        return add_renumbered(engine, []) if packed.nil? || packed.empty?
+
+        check_ids(packed)
+        order = (order_of(file_ids) unless Native::Packed.ascending?(packed))
+        sorted = arranged(Schema::ID, order)
+        unused = Integer(sorted.unpack1("q<")) >= engine.next_id(@index)
+        unused ? add_with_ids(engine, sorted, order) : add_renumbered(engine, file_ids)
       end
 
-      def add_with_ids(engine, ids, order)
+      # The Array of ids is made last, as every garbage collection would go through it.
+      def add_with_ids(engine, sorted, order)
         packed = columns(order) { |slot| confined(slot) }
-        add(engine, packed, order ? ids.sort : ids, arranged(Schema::ID, order), own: ids)
-        ids
+        place(engine, packed) { Native::Packed.integers(sorted) }
+        insert(engine, packed, sorted) { check_refs(engine, own: file_ids, required:) }
+        file_ids
       end
 
       def add_renumbered(engine, given)
         first = engine.next_id(@index)
-        ids = Range.new(first, first + @reading.size, true).to_a
+        ids = Range.new(first, first + @reading.size, true)
         note_renumbering(given, ids) if given.any?
         packed = columns { |slot| confined(slot) || renumbered(slot, given, ids, engine) }
-        add(engine, packed, ids, nil, own: given.empty? ? ids : given)
-        ids
+        place(engine, packed) { ids.to_a }
+        insert(engine, packed) { check_refs(engine, own: given.empty? ? ids.to_a : given, required:) }
+        ids.to_a
       end
 
-      def add(engine, packed, ids, packed_ids, own:)
-        packed[0] ||= @first_column.call(engine, ids) unless packed.empty?
-        insert(engine, packed, packed_ids) { check_refs(engine, own:, required:) }
+      # The block gives the new agents' ids.
+      def place(engine, packed)
+        packed[0] ||= @first_column.call(engine, yield) unless packed.empty?
       end
 
       def required = @population.grid ? 1 : 0
 
-      # Also gives the rows in order of their ids, unless that is their order.
-      def file_ids
-        slot = Schema::ID
-        packed = @reading[slot] or return [[], nil]
+      def file_ids = @reading.numbers(Schema::ID)
 
-        ids = @reading.numbers(slot)
-        if slot.highest(packed) > Limits::IDS.end
-          row = ids.index { |id| !Limits::IDS.cover?(id) }.to_i
-          @reading.refuse("an id is in #{Limits::IDS}, and #{ids[row]} is not", row, slot)
-        end
-        [ids, (order_of(ids) unless Native::Packed.ascending?(packed))]
+      def check_ids(packed)
+        return if Schema::ID.highest(packed) <= Limits::IDS.end
+
+        ids = file_ids
+        row = ids.index { |id| !Limits::IDS.cover?(id) }.to_i
+        @reading.refuse("an id is in #{Limits::IDS}, and #{ids[row]} is not", row, Schema::ID)
       end
 
+      # The rows in order of their ids.
       def order_of(ids)
         order = ids.each_index.sort_by { |row| ids[row] }
         return order if Native::Packed.ascending?(arranged(Schema::ID, order))
@@ -64,7 +70,7 @@ module MasCUDA
 
       def note_renumbering(given, ids)
         @warnings << "#{@population.name} has already used the id #{given.min}, so the file's agents got the new ids " \
-                     "#{ids.first}..#{ids.last}"
+                     "#{ids.begin}..#{ids.end - 1}"
       end
 
       # A ref to an id in the file follows that agent. Any other must be to one that is there already.
@@ -72,7 +78,7 @@ module MasCUDA
         return unless given.any? && slot.type == :ref && @schema.field_of(slot).target == @index
 
         check_refs(engine, own: given, required:) unless @new_ids
-        new_ids = @new_ids ||= given.zip(ids).to_h
+        new_ids = @new_ids ||= given.zip(ids.to_a).to_h
         slot.pack(@reading.numbers(slot).map { |id| new_ids.fetch(id, id) })
       end
 
