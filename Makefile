@@ -36,7 +36,7 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--enable-new-dtags
 
 # Kernels under device/ run only inside programs; the others are also linked into the runtime.
 KERNELS = $(wildcard runtime/kernels/*.c runtime/kernels/device/*.c)
-RUNTIME = $(wildcard runtime/*.c runtime/checkpoints/*.c runtime/devices/*.c runtime/kernels/*.c)
+RUNTIME = $(wildcard runtime/*.c runtime/checkpoints/*.c runtime/devices/*.c runtime/kernels/*.c runtime/pictures/*.c)
 COMPILER = $(wildcard compiler/*.c compiler/*/*.c compiler/*/*/*.c)
 BINDING = $(wildcard ruby-ext/ext/*.c)
 GENERATED = $(patsubst %.l,$(BUILD)/%.c,$(wildcard compiler/syntax/*.l)) \
@@ -83,7 +83,10 @@ $(BUILD)/%.o: $(BUILD)/%.c $(BUILD)/settings | $(GENERATED)
 
 $(BUILD)/ruby-ext/%.o: INCLUDES += $(RUBY_INCLUDES) $(BINDING_CFLAGS)
 $(BUILD)/compiler/codegen/%.o: INCLUDES += $(LLVM_INCLUDES) -DMC_BITCODE_DIR='"$(BUILD)"'
-$(BUILD)/compiler/codegen/bitcode.o: $(BUILD)/kernels-cpu.bc $(BUILD)/kernels-cuda.bc
+$(BUILD)/compiler/codegen/bitcode.o: $(BUILD)/kernels-cpu.bc $(BUILD)/kernels-cuda.bc $(BUILD)/paint.ptx
+
+$(BUILD)/paint.ptx: runtime/pictures/paint.c $(BUILD)/settings
+	$(call step,CLANG) $(filter-out -emit-llvm,$(BITCODE)) $(BITCODE_CUDA) -Iruntime/include -Iruntime -S $< -o $@
 
 $(BUILD)/%.c: %.l | $(BUILD)/settings
 	$(call step,FLEX) flex --header-file=$(@:.c=.h) -o $@ $<

@@ -17,7 +17,7 @@ Gem::Specification.new do |spec|
 
   spec.files = Dir.glob(%w[LICENSE README.md Makefile make/* docs/*.md examples/*.rb
                            {compiler,runtime}/**/*.*
-                           ruby-ext/extconf.rb ruby-ext/{exe,ext,mascudac}/* ruby-ext/{lib,sig}/**/*.{rb,rbs}],
+                           ruby-ext/extconf.rb ruby-ext/{exe,ext,mascudac}/* ruby-ext/{lib,sig}/**/*.{rb,rbs} ruby-ext/lib/mascuda/pictures/glyphs.*],
                         base: __dir__)
   spec.extensions = ["ruby-ext/extconf.rb"]
   spec.require_paths = ["ruby-ext/lib"]

@@ -31,18 +31,40 @@ static void clear_unknown_choices(mc_field_type type, uint8_t *column, size_t co
     }
 }
 
-mc_status mc_sim_read(mc_sim *sim, int32_t population, int32_t field, void *out, mc_error *err) {
-    mc_field_type type = sim->program->populations[population].fields[field].type;
-    size_t count = (size_t)mc_sim_count(sim, population) * elements_in(type);
-    mc_slice slice = mc_field_slice(sim->program, population, field);
-    bool is_network = sim->program->populations[population].kind == MC_NETWORK;
-    MC_TRY(is_network ? mc_read_links(sim, slice, out, err) : mc_read_slice(sim, slice, out, err));
+/* Turns stored values into those of a column. */
+static mc_status present(mc_sim *sim, mc_field_type type, void *values, size_t members, mc_error *err) {
+    size_t count = members * elements_in(type);
     if (type.element == MC_REF) {
         MC_TRY(mc_fetch_ids(sim, type.target, err));
-        refs_to_ids(&sim->rosters[type.target], out, count);
+        refs_to_ids(&sim->rosters[type.target], values, count);
     }
     if (mc_is_spoiled(sim) && (type.element == MC_ENUM || type.element == MC_BOOL)) {
-        clear_unknown_choices(type, out, count);
+        clear_unknown_choices(type, values, count);
+    }
+    return MC_OK;
+}
+
+mc_status mc_sim_read(mc_sim *sim, int32_t population, int32_t field, void *out, mc_error *err) {
+    const mc_population *plan = &sim->program->populations[population];
+    mc_slice slice = mc_field_slice(sim->program, population, field);
+    MC_TRY(plan->kind == MC_NETWORK ? mc_read_links(sim, slice, out, err) : mc_read_slice(sim, slice, out, err));
+    return present(sim, plan->fields[field].type, out, (size_t)mc_sim_count(sim, population), err);
+}
+
+mc_status mc_sim_read_member(mc_sim *sim, int32_t population, int64_t id, void *out, bool *found, mc_error *err) {
+    const mc_program *program = sim->program;
+    const mc_population *plan = &program->populations[population];
+    if (plan->kind == MC_NETWORK) return MC_FAIL(err, MC_DATA_ERROR, "the links of %s have no ids", plan->name);
+    int32_t slot = MC_NONE;
+    MC_TRY(mc_fetch_ids(sim, population, err));
+    MC_TRY(mc_find_slot(sim, population, mc_rank_of(&sim->rosters[population], id), &slot, err));
+    *found = slot != MC_NONE;
+    char *next = out;
+    for (int32_t f = 0; *found && f < plan->field_count; next += mc_column_bytes(program, population, f++, 1)) {
+        mc_slice slice = mc_field_slice(program, population, f);
+        size_t offset = (size_t)slot * (size_t)program->buffers[slice.buffer].bytes + slice.offset;
+        MC_TRY(mc_download(sim, next, slice.buffer, offset, slice.bytes, err));
+        MC_TRY(present(sim, plan->fields[f].type, next, 1, err));
     }
     return MC_OK;
 }

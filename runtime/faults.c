@@ -92,6 +92,12 @@ static bool fusion_fits(const mc_program *program, const mc_fusion *fusion) {
     return fusion->op_count > 0 && fusion->op_count <= program->routines[fusion->routine].op_count - fusion->first_op;
 }
 
+static const char *placing_fault(const mc_program *program, const mc_placing *placing) {
+    int32_t bytes = placing->axes * mc_real_bytes(program->precision);
+    if (!is_buffer(program, placing->buffer, MC_HOLDS_AGENTS, placing->population, bytes)) return "a placing has no room";
+    return routine_fault(program, placing->routine);
+}
+
 const char *mc_program_fault(const mc_program *program) {
     if (program->target == MC_TARGET_CUDA && program->code_count != 1) return "it does not have one PTX";
     if (!has_fixed_buffers(program)) return "its first buffers are wrong";
@@ -112,6 +118,7 @@ const char *mc_program_fault(const mc_program *program) {
     for (int32_t i = 0; i < program->population_count && !fault; i++) fault = population_fault(program, i);
     for (int32_t i = 0; i < program->metric_count && !fault; i++)
         fault = routine_fault(program, program->metrics[i].routine);
+    for (int32_t i = 0; i < program->placing_count && !fault; i++) fault = placing_fault(program, &program->placings[i]);
     for (int32_t i = 0; i < MC_ROUTINE_COUNT && !fault; i++) fault = routine_fault(program, program->routines[i]);
     return fault;
 }

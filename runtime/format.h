@@ -90,6 +90,12 @@
     X(NUMBER, first_cell, 0, INT32_MAX) \
     X(ONE, routine, mc_routine)
 
+#define MEMBERS_OF_mc_placing(X) \
+    X(INDEX, population, population_count) \
+    X(NUMBER, axes, 1, MC_MAX_AXES) \
+    X(INDEX, buffer, buffer_count) \
+    X(ONE, routine, mc_routine)
+
 #define MEMBERS_OF_mc_site(X) \
     X(TEXT, file) \
     X(NUMBER, line, INT32_MIN, INT32_MAX) \
@@ -124,6 +130,7 @@
     X(LIST, sites, mc_site, site_count) \
     X(LIST, knobs, mc_knob, knob_count) \
     X(LIST, fusions, mc_fusion, fusion_count) \
+    X(LIST, placings, mc_placing, placing_count) \
     X(LIST, codes, mc_code, code_count) \
     X(ARRAY, routines, mc_routine)
 // clang-format on

@@ -99,9 +99,9 @@ mc_status mc_sim_change_program(mc_sim *sim, const mc_program *program, mc_error
     /* Its error names a site of the program that it has. */
     if (mc_is_spoiled(sim)) return MC_FAIL(err, MC_DATA_ERROR, "a simulation that has failed keeps its program");
     mc_spare *spare = NULL;
-    uint32_t halt = 0;
     MC_TRY(find_spare(sim, program, &spare, err));
-    MC_TRY(mc_download(sim, &halt, MC_BUFFER_CONTROL, 0, sizeof halt, err)); /* the old device must be done */
+    MC_TRY(mc_wait_for_device(sim, err));
+    mc_close_twin(sim);
     mc_end_timing(sim);
     mc_forget_stretches(sim);
 

@@ -180,30 +180,39 @@ mc_status mc_sim_run_for(mc_sim *sim, int64_t steps, int64_t nanoseconds, mc_err
 
 mc_status mc_sim_run(mc_sim *sim, int64_t steps, mc_error *err) { return mc_sim_run_for(sim, steps, INT64_MAX, err); }
 
-static mc_status run_metric(mc_sim *sim, mc_routine routine, mc_error *err) {
+static mc_status launch_query(mc_sim *sim, mc_routine routine, mc_error *err) {
     mc_control control = {0};
     MC_TRY(mc_launch_untimed(sim, routine, err));
     MC_TRY(fetch_control(sim, &control, err));
     return resolve_halt(sim, control, err);
 }
 
-mc_status mc_sim_measure(mc_sim *sim, int32_t metric, const mc_cell **out, mc_error *err) {
-    const mc_program *program = sim->program;
+mc_status mc_run_query(mc_sim *sim, mc_routine routine, mc_error *err) {
     MC_TRY(check_unspoiled(sim, err));
     MC_TRY(prepare(sim, err));
-    mc_status status = run_metric(sim, program->metrics[metric].routine, err);
-    if (status == MC_RULE_ERROR) return status;
-    MC_TRY(mc_spoil_unless_ok(sim, status, err));
+    mc_status status = launch_query(sim, routine, err);
+    return status == MC_RULE_ERROR ? status : mc_spoil_unless_ok(sim, status, err);
+}
+
+mc_status mc_sim_measure(mc_sim *sim, int32_t metric, const mc_cell **out, mc_error *err) {
+    const mc_program *program = sim->program;
+    MC_TRY(mc_run_query(sim, program->metrics[metric].routine, err));
     MC_TRY(mc_download(sim, sim->measured, MC_BUFFER_ROW, 0, (size_t)program->buffers[MC_BUFFER_ROW].bytes, err));
     *out = sim->measured + program->metrics[metric].first_cell;
     return MC_OK;
 }
 
-void mc_sim_interrupt(mc_sim *sim) { sim->is_interrupted = true; }
+void mc_sim_interrupt(mc_sim *sim) {
+    mc_sim *twin = sim->twin;
+    sim->is_interrupted = true;
+    if (twin) twin->is_interrupted = true;
+}
 
 void mc_sim_resume(mc_sim *sim) { sim->is_interrupted = false; }
 
 void mc_sim_abandon(mc_sim *sim) {
+    mc_sim *twin = sim->twin;
+    if (twin) mc_sim_abandon(twin);
     sim->is_abandoned = sim->is_interrupted = true;
     sim->calls->abandon(sim->device, (char *)sim->control + offsetof(mc_control, abandoned));
 }

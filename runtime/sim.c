@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "pictures/painter.h"
+
 #define FIRST_STEPS_IN_A_BATCH 32
 #define LEAST_WINDOW_BYTES ((size_t)1 << 20)
 _Static_assert(LEAST_WINDOW_BYTES >= MC_WINDOW_SLOTS * sizeof(int64_t), "a window holds an id for each slot");
@@ -85,7 +87,6 @@ static mc_status fill_buffers(mc_sim *sim, const mc_sim_options *options, mc_err
 
 static mc_status build(mc_sim *sim, const mc_sim_options *options, mc_error *err) {
     const mc_program *program = sim->program;
-    MC_TRY(allocate_on_host(sim, err));
     for (int32_t p = 0; p < program->population_count; p++) {
         sim->rosters[p].census = mc_take_census(&program->populations[p], options->counts[p], options->counts[p], true);
     }
@@ -101,8 +102,7 @@ static mc_status build(mc_sim *sim, const mc_sim_options *options, mc_error *err
     return options->saved ? mc_restore_state(sim, options->saved, err) : MC_OK;
 }
 
-mc_status mc_sim_open(const mc_program *program, const mc_sim_options *options, mc_sim **out, mc_error *err) {
-    MC_TRY(check_options(program, options, err));
+mc_status mc_new_sim(const mc_program *program, const mc_sim_options *options, mc_sim **out, mc_error *err) {
     mc_sim *sim = mc_host_allocate(1, sizeof *sim, err);
     if (!sim) return MC_DEVICE_ERROR;
     sim->program = program;
@@ -111,6 +111,16 @@ mc_status mc_sim_open(const mc_program *program, const mc_sim_options *options, 
     sim->record_every = options->record_every;
     sim->most_in_a_batch = FIRST_STEPS_IN_A_BATCH;
 
+    mc_status status = allocate_on_host(sim, err);
+    if (status == MC_OK) *out = sim;
+    else mc_sim_close(sim);
+    return status;
+}
+
+mc_status mc_sim_open(const mc_program *program, const mc_sim_options *options, mc_sim **out, mc_error *err) {
+    mc_sim *sim = NULL;
+    MC_TRY(check_options(program, options, err));
+    MC_TRY(mc_new_sim(program, options, &sim, err));
     mc_status status = build(sim, options, err);
     if (status == MC_OK) *out = sim;
     else mc_sim_close(sim);
@@ -119,6 +129,8 @@ mc_status mc_sim_open(const mc_program *program, const mc_sim_options *options, 
 
 void mc_sim_close(mc_sim *sim) {
     if (!sim) return;
+    mc_close_twin(sim);
+    mc_painter_close(sim->painter);
     mc_forget_stretches(sim);
     mc_end_timing(sim);
     mc_sim_drop_spares(sim);
@@ -144,7 +156,7 @@ size_t mc_sim_bytes(const mc_sim *sim) {
         if (sim->rosters[p].ids) bytes += (size_t)sim->rosters[p].census.count * sizeof(int64_t);
         if (sim->rosters[p].link_order) bytes += (size_t)sim->rosters[p].census.count * sizeof(uint32_t);
     }
-    return bytes;
+    return bytes + (sim->twin ? mc_sim_bytes(sim->twin) : 0);
 }
 
 void mc_note_edit(mc_sim *sim) {

@@ -53,6 +53,8 @@ struct mc_sim {
     mc_device *device;
     mc_sim_options device_options; /* without counts and params */
     mc_spare *spares;
+    _Atomic(mc_sim *) twin; /* these two are NULL until a picture needs them */
+    struct mc_painter *painter;
     mc_timer *timer;    /* NULL unless kernels are timed */
     mc_buffers buffers; /* as they will lie when everything launched is done */
     void *control;      /* for other threads, which cannot read `buffers` */
@@ -87,6 +89,8 @@ struct mc_sim {
 
 /* sim.c */
 
+/* One without a device, buffers or agents. */
+mc_status mc_new_sim(const mc_program *program, const mc_sim_options *options, mc_sim **out, mc_error *err);
 static inline bool mc_is_spoiled(const mc_sim *sim) { return sim->spoiled.status != MC_OK || sim->is_abandoned; }
 /* For work that cannot be left half done. */
 static inline mc_status mc_spoil_unless_ok(mc_sim *sim, mc_status status, const mc_error *err) {
@@ -118,6 +122,22 @@ static inline mc_status mc_upload(mc_sim *sim, void *buffer, size_t offset, cons
 static inline mc_status mc_download(mc_sim *sim, void *to, int32_t buffer, size_t offset, size_t bytes, mc_error *err) {
     return sim->calls->download(sim->device, to, (char *)sim->buffers.addresses[buffer] + offset, bytes, err);
 }
+
+static inline mc_status mc_wait_for_device(mc_sim *sim, mc_error *err) {
+    uint32_t halt = 0;
+    return mc_download(sim, &halt, MC_BUFFER_CONTROL, 0, sizeof halt, err);
+}
+
+/* run.c */
+
+/* Runs a metric's or a placing's routine. A rule that fails there does not spoil the simulation. */
+mc_status mc_run_query(mc_sim *sim, mc_routine routine, mc_error *err);
+
+/* twin.c */
+
+/* Makes the twin what the simulation is now, whose device must be idle. */
+mc_status mc_refresh_twin(mc_sim *sim, mc_error *err);
+void mc_close_twin(mc_sim *sim);
 
 /* roster.c */
 
@@ -168,6 +188,8 @@ static inline void mc_copy_value(void *to, const void *from, size_t bytes) {
 mc_slice mc_field_slice(const mc_program *program, int32_t population, int32_t field);
 mc_status mc_read_slice(mc_sim *sim, mc_slice slice, void *out, mc_error *err);
 mc_status mc_write_slice(mc_sim *sim, mc_slice slice, const void *values, mc_error *err);
+/* MC_NONE for that rank. */
+mc_status mc_find_slot(mc_sim *sim, int32_t population, int32_t rank, int32_t *out, mc_error *err);
 /* Replaces each stored ref r, of at most `highest`, by renumbered[r]. */
 mc_status mc_renumber_slice(mc_sim *sim, mc_slice slice, const int32_t *renumbered, int32_t highest, mc_error *err);
 

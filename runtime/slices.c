@@ -83,6 +83,19 @@ mc_status mc_write_slice(mc_sim *sim, mc_slice slice, const void *values, mc_err
     return visit_windows(sim, slice, copy_in, (void *)values, true, err);
 }
 
+mc_status mc_find_slot(mc_sim *sim, int32_t population, int32_t rank, int32_t *out, mc_error *err) {
+    int32_t ranks = sim->program->populations[population].ranks;
+    size_t count = ranks == MC_NONE || rank == MC_NONE ? 0 : (size_t)mc_sim_count(sim, population);
+    *out = ranks == MC_NONE ? rank : MC_NONE;
+    for (size_t first = 0; first < count && *out == MC_NONE; first += MC_WINDOW_SLOTS) {
+        size_t slots = count - first < MC_WINDOW_SLOTS ? count - first : MC_WINDOW_SLOTS;
+        MC_TRY(mc_download(sim, sim->window_ranks, ranks, first * sizeof rank, slots * sizeof rank, err));
+        for (size_t i = 0; i < slots; i++)
+            if (sim->window_ranks[i] == rank) *out = (int32_t)(first + i);
+    }
+    return MC_OK;
+}
+
 typedef struct {
     const int32_t *renumbered;
     uint32_t highest;

@@ -111,6 +111,12 @@ typedef struct {
     mc_source body;
 } mc_query_description;
 
+/* The block of a `draw_at`, which each agent of a population runs. */
+typedef struct {
+    int32_t population;
+    mc_query_description query;
+} mc_placing_description;
+
 typedef struct {
     mc_precision precision;
     bool fast_math;
@@ -120,6 +126,8 @@ typedef struct {
     const mc_query_description *metrics, *stops;
     const mc_helper_description *helpers; /* what metrics, `stop_when` and `if:` can call */
     int32_t param_count, population_count, setup_count, rule_count, metric_count, stop_count, helper_count;
+    const mc_placing_description *placings;
+    int32_t placing_count;
 } mc_description;
 
 /* Why a model was refused. `file` is empty if the cause has no place in the source. */
@@ -155,6 +163,9 @@ void mc_compiled_free(mc_compiled *compiled);
 
 /* One source's tree, as MC_EMIT_AST shows it. Returns NULL and fills `why`, or text to free(). */
 char *mc_parse_to_text(const mc_source *source, mc_diagnostic *why);
+
+/* What mc_sim_draw needs on a GPU. */
+const char *mc_paint_ptx(void);
 
 /* "19.1.7" */
 const char *mc_llvm_version(void);

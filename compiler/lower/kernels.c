@@ -173,3 +173,9 @@ int lower_metric(lowering *L, const mc_query_description *metric, int first_cell
     begin_plain(L, MC_NONE, metric->stream, kernel);
     return write_metric(L, run_source(L, &metric->body, metric->name), first_cell);
 }
+
+int lower_placing(lowering *L, const mc_placing_description *placing, int buffer, ir_kernel *kernel) {
+    begin_plain(L, placing->population, placing->query.stream, kernel);
+    value *self = ref_value(L, placing->population, ir_item(&L->ir));
+    return write_placing(L, inline_source(L, &placing->query.body, self, &(call){.name = "draw_at"}), buffer);
+}

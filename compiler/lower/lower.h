@@ -34,6 +34,8 @@ void lower_gate(lowering *L, const mc_rule_description *rule, ir_kernel *kernel)
 void lower_stop(lowering *L, const mc_query_description *stop, ir_kernel *kernel);
 /* Writes to MC_BUFFER_ROW from `first_cell` on, and returns how many cells that can take. */
 int lower_metric(lowering *L, const mc_query_description *metric, int first_cell, ir_kernel *kernel);
+/* Writes a real for each axis to the agent's record in `buffer`, and returns how many. */
+int lower_placing(lowering *L, const mc_placing_description *placing, int buffer, ir_kernel *kernel);
 
 /* The id of the cell that holds a point of the grid's space, or of the grid's own extent. */
 ir_node *cell_holding(ir_builder *b, const mc_population_description *grid, ir_node *const *at);

@@ -96,6 +96,9 @@ value *unpack(lowering *L, const carried *kept);
 /* metrics.c: returns how many cells that can take. */
 int write_metric(lowering *L, value *v, int first_cell);
 
+/* placings.c: returns the number of axes. */
+int write_placing(lowering *L, value *v, int buffer);
+
 /* kernels.c */
 
 void run_turn(lowering *L, void (*body)(lowering *L, void *data),

@@ -138,6 +138,7 @@ static const mc_buffer_plan *export_buffers(const planner *p, const mc_kernel *k
         keep_buffer(p, buffers, p->plans[i].coarse);
         keep_buffer(p, buffers, p->plans[i].coarseness);
     }
+    for (int i = 0; i < p->model->placing_count; i++) keep_buffer(p, buffers, p->placings[i].buffer);
     return buffers;
 }
 
@@ -160,6 +161,8 @@ void export_program(planner *p, mc_program *program) {
     program->param_count = p->model->param_count;
     program->metrics = p->metrics;
     program->metric_count = p->model->metric_count;
+    program->placings = p->placings;
+    program->placing_count = p->model->placing_count;
     program->buffers = export_buffers(p, kernels);
     program->buffer_count = p->store->buffers.count;
     program->kernels = kernels;

@@ -204,6 +204,21 @@ static void plan_metrics(planner *p) {
     buffers[MC_BUFFER_ROW].plan.bytes = buffers[MC_BUFFER_ROWS].plan.bytes = cells * (int)sizeof(mc_cell);
 }
 
+static void plan_placings(planner *p) {
+    p->placings = NEW_ARRAY(p->c->kept, mc_placing, p->model->placing_count);
+    for (int i = 0; i < p->model->placing_count; i++) {
+        const mc_placing_description *placing = &p->model->placings[i];
+        const char *name = p->model->populations[placing->population].name;
+        set_purpose(p, FORMAT("draw_at of %s", name), &placing->query.body);
+        int buffer = store_buffer(p->store, FORMAT("%s drawn at", name), MC_HOLDS_AGENTS, placing->population, 0);
+        draft d = begin_phase(p, FORMAT("draw_%s_at", name), "draw_at", placing->population, start_of(&placing->query.body));
+        int axes = lower_placing(p->lowering, placing, buffer, d.kernel);
+        p->store->buffers.items[buffer].plan.bytes = axes * mc_real_bytes(p->model->precision);
+        p->placings[i] = (mc_placing){.population = placing->population, .axes = axes, .buffer = buffer};
+        PUSH(p->c->arena, p->placers, end_phase(&d));
+    }
+}
+
 void plan_phases(planner *p) {
     const mc_description *model = p->model;
     for (int i = 0; i < model->population_count; i++) {
@@ -217,6 +232,7 @@ void plan_phases(planner *p) {
     plan_rules(p, &p->rules, model->rules, model->rule_count);
     p->has_all_rules = true;
     plan_metrics(p);
+    plan_placings(p);
     for (int i = 0; i < model->stop_count; i++) {
         set_purpose(p, "stop_when", &model->stops[i].body);
         draft d = begin_phase(p, "stop_when", "stop_when", MC_NONE, start_of(&model->stops[i].body));

@@ -67,11 +67,12 @@ typedef struct planner {
     mc_population *populations;
     mc_field **fields; /* of each population, the hidden ones too */
     mc_metric *metrics;
+    mc_placing *placings;
     population_plan *plans;
     LIST(aid) aids;
     LIST(ir_kernel *) kernels;
     rule_list setups, rules;
-    phase_list all, measures, stops;
+    phase_list all, measures, placers, stops;
     int first_step_phase; /* in `all`: those before it run in setup */
     bool has_all_rules;   /* what is planned from then on runs between steps */
     int64_t effort;       /* that LLVM will need; see phases.c */

@@ -53,9 +53,10 @@ static const bool *fresh_between_steps(planner *p) {
         trial = begin_routine(p, between.fresh);
         trial.is_trial = true;
         add_step(&trial);
-        /* A metric may sort, whenever it is asked for, and that moves the slots. */
+        /* A metric or a placing may sort, whenever it is asked for, and that moves the slots. */
         const bool *after_step = copy_of_fresh(&trial);
         refresh_for_queries(&trial, p->measures);
+        refresh_for_queries(&trial, p->placers);
         for (int i = 0; i < p->aids.count; i++) {
             bool was_sorted = p->aids.items[i].kind == AID_SLOTS && trial.fresh[i - 1] && !after_step[i - 1];
             trial.fresh[i] = after_step[i] && !was_sorted;
@@ -88,5 +89,9 @@ void schedule_routines(planner *p, mc_program *program) {
     for (int i = 0; i < p->measures.count; i++) {
         scheduler s = queries(p, between, (phase_list){&p->measures.items[i], 1, 1});
         p->metrics[i].routine = end_routine(&s);
+    }
+    for (int i = 0; i < p->placers.count; i++) {
+        scheduler s = queries(p, between, (phase_list){&p->placers.items[i], 1, 1});
+        p->placings[i].routine = end_routine(&s);
     }
 }

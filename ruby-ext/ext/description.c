@@ -250,6 +250,10 @@ static mc_query_description query_from(VALUE hash, mc_scratch *scratch) {
                                   .body = mc_source_from(member(hash, "body"), scratch)};
 }
 
+static mc_placing_description placing_from(VALUE hash, mc_scratch *scratch) {
+    return (mc_placing_description){int32_or(hash, "population", MC_NONE), query_from(hash, scratch)};
+}
+
 static void check_population_index(const mc_description *model, int32_t index) {
     if (index < 0 || index >= model->population_count) rb_raise(rb_eRangeError, "there is no population %d", index);
 }
@@ -282,6 +286,7 @@ static void check_population(const mc_description *model, int32_t index) {
 static void check_indexes(const mc_description *model) {
     for (int32_t i = 0; i < model->setup_count; i++) check_population_index(model, model->setups[i].population);
     for (int32_t i = 0; i < model->rule_count; i++) check_population_index(model, model->rules[i].population);
+    for (int32_t i = 0; i < model->placing_count; i++) check_population_index(model, model->placings[i].population);
     for (int32_t i = 0; i < model->population_count; i++) check_population(model, i);
 }
 
@@ -296,6 +301,7 @@ mc_description mc_description_from(VALUE hash, mc_scratch *scratch) {
     CONVERT_LIST(model.metrics, model.metric_count, mc_query_description, hash, "metrics", query_from);
     CONVERT_LIST(model.stops, model.stop_count, mc_query_description, hash, "stops", query_from);
     CONVERT_LIST(model.helpers, model.helper_count, mc_helper_description, hash, "helpers", helper_from);
+    CONVERT_LIST(model.placings, model.placing_count, mc_placing_description, hash, "placings", placing_from);
     check_indexes(&model);
     return model;
 }

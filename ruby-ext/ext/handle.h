@@ -39,6 +39,10 @@ void mc_handle_check_idle(const mc_handle *handle);
 mc_handle *mc_idle_handle(VALUE self);
 void mc_run_errand(VALUE self, mc_call call, void *argument, mc_on_exception policy);
 
+/* pictures.c */
+
+void mc_define_pictures(VALUE native, VALUE sim);
+
 /* code.c */
 
 void mc_define_code(VALUE sim);

@@ -290,6 +290,19 @@ static VALUE sim_read(VALUE self, VALUE population, VALUE field) {
     return column;
 }
 
+static VALUE sim_member(VALUE self, VALUE population, VALUE id) {
+    mc_handle *handle = mc_idle_handle(self);
+    int32_t p = population_from(handle, population);
+    size_t bytes = 0;
+    for (int32_t f = 0; f < handle->program->populations[p].field_count; f++)
+        bytes += mc_column_bytes(handle->program, p, f, 1);
+    VALUE values = new_column(bytes);
+    bool found = false;
+    mc_error err;
+    conclude(handle, mc_sim_read_member(handle->sim, p, integer_from(id, "an id"), RSTRING_PTR(values), &found, &err), &err);
+    return found ? values : Qnil;
+}
+
 /* Valid until the collector next runs. */
 static const void *column_from(VALUE packed, const mc_program *program, int32_t population, int32_t field,
                                int32_t count) {
@@ -393,5 +406,7 @@ void mc_define_sim(VALUE native) {
     rb_define_method(sim, "write", sim_write, 3);
     rb_define_method(sim, "insert", sim_insert, -1);
     rb_define_method(sim, "delete", sim_delete, 2);
+    rb_define_method(sim, "member", sim_member, 2);
     mc_define_code(sim);
+    mc_define_pictures(native, sim);
 }

@@ -221,6 +221,12 @@ typedef struct {
     mc_routine routine; /* computes this one into MC_BUFFER_ROW; all its swaps precede any failure */
 } mc_metric;
 
+/* Works out where a population is drawn: a real for each axis, by slot. The first is NaN for an agent that is not. */
+typedef struct {
+    int32_t population, axes, buffer;
+    mc_routine routine; /* all its swaps precede any failure */
+} mc_placing;
+
 /* A check that can fail while the model runs. */
 typedef struct {
     const char *file;
@@ -256,8 +262,9 @@ typedef struct {
     const mc_knob *knobs;
     const mc_code *codes;
     const mc_fusion *fusions;
+    const mc_placing *placings;
     int32_t population_count, param_count, metric_count, buffer_count, kernel_count, site_count, knob_count, code_count;
-    int32_t fusion_count;
+    int32_t fusion_count, placing_count;
     mc_routine routines[MC_ROUTINE_COUNT];
 } mc_program;
 

@@ -106,6 +106,9 @@ module MasCUDA
       # The Space that a grid tiles.
       def over = lattice&.over
 
+      # As it was declared, or nil.
+      def draw_at = @declared.draw_at
+
       def directed? = @declared.directed == true
 
       # The index of the population that a network links.
@@ -142,6 +145,9 @@ module MasCUDA
         @stream = stream
       end
     end
+
+    # The block of a `draw_at`. `population` is an index.
+    Placing = Struct.new(:population, :stream, :block)
 
     # Made from names rather than places in a list, so that a new rule leaves the others' draws alone.
     def self.stream(*names) = Digest::SHA256.digest(names.join("\0")).unpack1("Q<").to_i
@@ -189,6 +195,12 @@ module MasCUDA
     # At least 1, or nil to record nothing.
     def record_every = options.fetch(:record_every)
 
+    def placings
+      populations.filter_map do |population|
+        population.draw_at&.block&.then { Placing.new(population.index, Blueprint.stream(:draw_at, population.name), _1) }
+      end
+    end
+
     def expected_counts = populations.map { Blueprint.size_class(_1.count) }
 
     # What Native.compile takes. Raises CompileError if a block's text cannot be had.
@@ -214,7 +226,7 @@ module MasCUDA
     private
 
     def own_script(file, line)
-      blocks = (setups + rules + metrics + stops).map(&:block) + rules.filter_map(&:condition)
+      blocks = (setups + rules + metrics + stops + placings).map(&:block) + rules.filter_map(&:condition)
       helpers = populations.flat_map { |population| Sources::Helpers.methods_of(population.helpers).values }
       Sources::Scripts.nearest(blocks + helpers, file, line)
     end

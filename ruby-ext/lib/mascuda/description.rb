@@ -15,7 +15,8 @@ module MasCUDA
     def to_h
       code = {
         setups: @blueprint.setups.map { |setup| rule(setup) }, rules: @blueprint.rules.map { |entry| rule(entry) },
-        metrics: @blueprint.metrics.map { |metric| query(metric) }, stops: @blueprint.stops.map { |stop| query(stop) }
+        metrics: @blueprint.metrics.map { |metric| query(metric) }, stops: @blueprint.stops.map { |stop| query(stop) },
+        placings: @blueprint.placings.map { |entry| placing(entry) }
       }
       {
         precision: @blueprint.precision, fast_math: @blueprint.math == :fast,
@@ -84,6 +85,10 @@ module MasCUDA
     def query(query)
       subject = query.name ? "metric :#{query.name}" : "this stop_when"
       { name: query.name&.name, stream: query.stream, body: source(query.block, subject, nil) }
+    end
+
+    def placing(placing)
+      { population: placing.population, stream: placing.stream, body: source(placing.block, "draw_at", placing.population) }
     end
 
     def source(block, subject, population)

@@ -31,6 +31,7 @@ require_relative "interpreter/rule"
 require_relative "interpreter/query"
 require_relative "interpreter/edit"
 require_relative "interpreter/restoration"
+require_relative "interpreter/sitting"
 require_relative "interpreter/engine"
 
 module MasCUDA

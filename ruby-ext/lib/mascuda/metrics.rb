@@ -25,6 +25,15 @@ module MasCUDA
       self
     end
 
+    # Writes an SVG with a panel for each metric.
+    def plot(path)
+      AtomicFile.write(Pictures.check_path(path, ".svg"), Pictures::Plot.new(to_h).to_svg)
+      self
+    end
+
+    # How a notebook shows it: the first and last rows.
+    def to_html = Pictures::Notebook.table(to_h)
+
     # Computes a metric, without recording it.
     def now(name)
       return @session.steps if Wording.symbol(name) == :step

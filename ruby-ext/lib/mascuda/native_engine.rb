@@ -45,6 +45,7 @@ module MasCUDA
     def next_id(population) = @sim.next_id(population)
     def ids(population) = @sim.ids(population)
     def read(population, field) = @sim.read(population, field)
+    def member(population, id) = @sim.member(population, id)
     def write(population, field, packed) = @sim.write(population, field, packed)
     def insert(population, count, columns, ids = nil) = @sim.insert(population, count, columns, ids)
     def delete(population, ids) = @sim.delete(population, ids)
@@ -53,6 +54,7 @@ module MasCUDA
     def recorded(metric, from_row) = @sim.recorded(metric, from_row)
     def measure(metric) = @sim.measure(metric)
     def digest = @sim.digest
+    def draw(_scene, packed, wants_pixels) = @sim.draw(packed, wants_pixels)
     def close = @sim.close
 
     def start_profile = @pilot.start_profile

@@ -8,7 +8,9 @@ module MasCUDA
   #   sim.boids[:pos].first # => [12.5, 80.25]
   class Simulation
     KINDS = { agents: Agents, grid: Grid, environment: Environment, network: Network }.freeze
-    private_constant :KINDS
+    # Methods that give way to a population of the same name.
+    YIELDING = %i[picture save].freeze
+    private_constant :KINDS, :YIELDING
 
     # For the commands. As a method of a simulation, it would keep a population from having that name.
     def self.session_of(simulation) = simulation.instance_variable_get(:@session)
@@ -75,6 +77,16 @@ module MasCUDA
       self
     end
 
+    # Draws a PNG. `only` names the populations to show, and `steps` is how many a space-time diagram looks ahead.
+    def picture(path, width: 800, height: nil, only: nil, steps: nil)
+      name = Pictures.check_path(path, ".png")
+      AtomicFile.write(name, Pictures::Poster.new(self, width:, height:, only:).frame(steps:).to_png)
+      self
+    end
+
+    # How a notebook shows it: its picture, and its metrics now.
+    def to_html = Pictures::Notebook.simulation(self)
+
     # Frees the agents' memory now, without waiting for the garbage collector. Columns that were read stay valid.
     def close
       @session.close
@@ -90,7 +102,9 @@ module MasCUDA
     private
 
     # Kernel's private methods, such as `test` and `open`, give way to a population.
-    def needs?(name) = Simulation.method_defined?(name) || Simulation.private_method_defined?(name, false)
+    def needs?(name)
+      (Simulation.method_defined?(name) || Simulation.private_method_defined?(name, false)) && !YIELDING.include?(name)
+    end
 
     def advance(count)
       @session.use { |engine| @session.run(engine, count) }

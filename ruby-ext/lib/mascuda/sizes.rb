@@ -17,6 +17,7 @@ module MasCUDA
       catch(sizes) { sizes.count(population) }
       catch(sizes) { sizes.wrap(population) } if population.kind == :grid
       catch(sizes) { sizes.lattice(population) } if population.kind == :grid
+      population.draw_at&.then { |drawn| catch(sizes) { sizes.drawn(population.name, drawn) } if drawn.extent }
       population.fields.each { |field| catch(sizes) { sizes.length(field) } }
       (population.setups + population.rules).each do |rule|
         catch(sizes) { sizes.every(rule) }
@@ -61,9 +62,12 @@ module MasCUDA
     end
 
     # The size and the wrap of each axis.
-    def extent(space) = size(space).then { |size| [size, wraps(space, size.size)] }
+    def extent(space) = size(space, "space :#{space.name}").then { |size| [size, wraps(space, size.size)] }
 
-    # The same for a grid, in cells.
+    # The `size:` of a population's `draw_at`.
+    def drawn(name, declared) = size(declared, "the picture of :#{name}")
+
+    # The size and wrap of a grid, in cells.
     def lattice(grid) = cells(grid).then { |size| [size, wraps(grid, size.size)] }
 
     # Of a space or grid.
@@ -98,13 +102,13 @@ module MasCUDA
       grid.place.refuse("the size of grid :#{grid.name} cannot be #{Wording.show(given)}", hint:, at: :size)
     end
 
-    def size(space)
+    def size(space, subject)
       given = per_axis(space.extent, space.place)
       sizes = given.is_a?(Array) ? given : [given]
       reals = sizes.first(4).filter_map { |size| Reals.convert(size, :double) }.grep(Limits::SPACE_SIZE)
       return reals if reals.size == sizes.size && reals.size.between?(1, 3)
 
-      space.place.refuse("the size of space :#{space.name} cannot be #{Wording.show(given)}",
+      space.place.refuse("the size of #{subject} cannot be #{Wording.show(given)}",
                          hint: "give 1 to 3 numbers, each from 1e-18 to 1e18, such as [100, 100]", at: :size)
     end
 

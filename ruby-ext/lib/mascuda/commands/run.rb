@@ -3,6 +3,7 @@
 require_relative "checkpointing"
 require_relative "profile"
 require_relative "progress_bar"
+require_relative "showing"
 require_relative "simulation_command"
 require_relative "transfers"
 require_relative "workload"
@@ -21,6 +22,7 @@ module MasCUDA
         @signal = nil
         @transfers = Transfers.new
         @checkpointing = Checkpointing.new
+        @showing = Showing.new
       end
 
       private
@@ -29,8 +31,7 @@ module MasCUDA
         options.separator("#{Run.summary}.")
         super
         options.on("--steps N", "Steps to make in all (default: #{@steps})") { |word| @steps = check_steps(word) }
-        @transfers.describe(options)
-        @checkpointing.describe(options)
+        [@transfers, @checkpointing, @showing].each { |files| files.describe(options) }
         options.on("--profile[=kernels]", "Show the time that a step spends in each rule, or each kernel") do |word|
           @profile = word ? UsageError.check_choice("--profile", word, Profile::DETAILS) : :rules
         end
@@ -39,9 +40,9 @@ module MasCUDA
       def perform(operands)
         model, settings = load_model(model_file(operands))
         simulation = start_simulation(model, settings.merge(@options))
-        workload = Workload.new(simulation, @steps, [@checkpointing])
-        seconds = Stopwatch.time { @signal = advance(workload) }
-        [@checkpointing, @transfers].each { |files| files.finish(simulation) }
+        workload = Workload.new(simulation, @steps, [@checkpointing, @showing])
+        seconds = @showing.around(simulation, @steps) { Stopwatch.time { @signal = advance(workload) } }
+        [@checkpointing, @transfers, @showing].each { |files| files.finish(simulation) }
         print_facts(run_facts(simulation, workload, seconds, !@signal.nil?) + result_facts(simulation))
         print_profile(simulation, workload)
         @signal&.then { |signal| raise signal }
@@ -61,12 +62,13 @@ module MasCUDA
       end
 
       # Only the last metrics are shown, so none are recorded, unless they go to a file or a profile.
-      def records? = @transfers.metrics? || !@checkpointing.path.nil? || !@profile.nil?
+      def records? = @transfers.metrics? || @showing.metrics? || !@checkpointing.path.nil? || !@profile.nil?
 
       # A mistake in an output must not cost a run.
       def check_outputs(simulation)
         @transfers.check(simulation)
-        paths = [*@transfers.paths, @checkpointing.path].compact.map { |path| File.expand_path(path) }
+        @showing.check(simulation)
+        paths = [*@transfers.paths, *@showing.paths, @checkpointing.path].compact.map { |path| File.expand_path(path) }
         twice, = paths.tally.find { |_, count| count > 1 }
         raise UsageError, "#{twice} would be written twice" if twice
       end

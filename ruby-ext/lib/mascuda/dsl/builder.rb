@@ -24,6 +24,7 @@ module MasCUDA
         array: "field memory: array(:float, 8)",
         has_many: "has_many :members, from: :people, by: :household",
         color_by: "color_by :energy",
+        draw_at: "draw_at :position, size: 1000",
         setup: "setup { @energy = 1.0 }",
         rule: "rule(:move) { @pos += @vel }"
       }.freeze
@@ -68,7 +69,7 @@ module MasCUDA
       def check_arguments(word, arguments)
         kinds = method(word).parameters.map(&:first)
         wanted = kinds.count(:req)
-        return if arguments.size == wanted || (kinds.include?(:rest) && arguments.size > wanted)
+        return if arguments.size == wanted || (arguments.size > wanted && (kinds.include?(:rest) || arguments.size <= wanted + kinds.count(:opt)))
 
         place.refuse("`#{word}` has too #{arguments.size < wanted ? "few" : "many"} arguments", hint: usage(word),
                                                                                                 at: word)

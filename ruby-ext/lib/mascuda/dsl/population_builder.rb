@@ -59,6 +59,16 @@ module MasCUDA
         nil
       end
 
+      def draw_at(name = nil, size: nil, &block)
+        place.refuse("`draw_at` is for agents", hint: "leave it out") unless @population.kind == :agents
+        place.refuse(":#{@population.name} already has a draw_at", hint: "keep one") if @population.draw_at
+        place.refuse("`draw_at` takes a field's name or a block", hint: usage(:draw_at)) if name.nil? == block.nil?
+        field = (Names.label(name, "field", place) unless name.nil?)
+        body = block && code(block, "draw_at", usage(:draw_at))
+        @population.draw_at = Declarations::DrawAt.new(field:, block: body, extent: size, place:)
+        nil
+      end
+
       def setup(rounds: nil, until_stable: nil, order: nil, &block)
         body = code(block, "setup", usage(:setup))
         add(@population.setups,

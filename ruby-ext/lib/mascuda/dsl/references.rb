@@ -6,6 +6,7 @@ module MasCUDA
     class References
       KINDS = { agents: "a population of agents", grid: "a grid", environment: "the environment",
                 network: "a network" }.freeze
+      PLACES = %i[byte int long float vec2 vec3].freeze
       POSITION = { pos: "the position that every agent in a space has" }.freeze
       CELL = { cell: "the cell that every agent in a grid has" }.freeze
       ENDS = { from: "the first end of every link", to: "the second end of every link" }.freeze
@@ -21,6 +22,7 @@ module MasCUDA
         population.fields.each { |field| expect("population", field.type.target, names(:agents, :grid), field.place) }
         population.has_many.each { |members| check_members(population, members) }
         population.color_by&.then { |color| check_color(population, color) }
+        population.draw_at&.then { |drawn| check_place(population, drawn) }
       end
 
       # The fields that a population has without declaring them, each with what it is.
@@ -93,6 +95,15 @@ module MasCUDA
       end
 
       def field_names(population) = population.fields.map(&:name) + given_fields(population).keys
+
+      def check_place(population, drawn)
+        name = drawn.field or return
+        mention("field", name, field_names(population), drawn.place)
+        type = population.fields.find { |field| field.name == name }&.type
+        return if type ? PLACES.include?(type.element) && !type.elements : name == :pos
+
+        drawn.place.refuse("field :#{name} cannot give a place", hint: "name a number or a vector", at: name)
+      end
 
       def check_color(population, color)
         mention("field", color.name, field_names(population), color.place)

@@ -19,6 +19,7 @@ module MasCUDA
       end
 
       def initialize(blueprint, saved = nil)
+        @blueprint = blueprint
         @setting = Setting.new(blueprint)
         @record_every = blueprint.record_every
         @rules = blueprint.rules.map { |rule| Rule.new(@setting, rule) }
@@ -56,6 +57,11 @@ module MasCUDA
       def ids(population) = table(population).ids.pack("q<*")
       def read(population, field) = storage(population, field).pack(table(population).columns.fetch(field))
 
+      def member(population, id)
+        row = table(population).rank(id)&.then { |rank| table(population).row(rank) } or return
+        species(population).storages.zip(row).map { |storage, value| storage.pack([value]) }.join.b
+      end
+
       def write(population, field, packed)
         column = unpack(population, field, packed, count(population))
         replace(Edit.new(world, species(population)).write(field, column))
@@ -85,6 +91,17 @@ module MasCUDA
           kind.storages.each_index { |field| sha << read(kind.index, field) }
         end
         sha.hexdigest
+      end
+
+      def draw(scene, packed, wants_pixels)
+        sitting = @sitting ||= Sitting.new(@setting, @blueprint)
+        moments = [scene.layers.map { |layer| sitting.subject(world, layer) }]
+        begin
+          each_future(scene) { |moment| moments << scene.layers.map { |layer| sitting.subject(moment, layer) } }
+        rescue RuleError
+          # As on the other backends, the picture ends there.
+        end
+        Native.paint(packed, wants_pixels, moments)
       end
 
       # The garbage collector frees all that this engine holds.
@@ -121,14 +138,28 @@ module MasCUDA
         blueprint.setups.reduce(blank) { |current, setup| Rule.new(@setting, setup).apply(current) }
       end
 
+      def after(moment) = @rules.reduce(moment) { |current, rule| rule.apply(current) }.with(step: moment.step + 1)
+
+      def stop?(moment) = @stops.map { |stop| stop.holds?(moment) }.any?
+
+      def each_future(scene)
+        moment = world
+        1.upto(@failure ? 0 : (scene.moments - 1) * scene.steps_between) do |count|
+          moment = after(moment)
+          is_last = stop?(moment)
+          yield moment if (count % scene.steps_between).zero?
+          break if is_last
+        end
+      end
+
       # As on the other backends, a step counts once its rules are done, even if a metric or `stop_when` then fails.
       def advance
         @progress = Progress.new(world, record(world), false) if steps.zero? && row_count.zero?
-        moved = @rules.reduce(world) { |current, rule| rule.apply(current) }.with(step: steps + 1)
+        moved = after(world)
         rows = row_count
         begin
           rows = record(moved)
-          @progress = Progress.new(moved, rows, @stops.map { |stop| stop.holds?(moved) }.any?)
+          @progress = Progress.new(moved, rows, stop?(moved))
         rescue RuleError
           @progress = Progress.new(moved, rows, false)
           raise

@@ -42,6 +42,9 @@ module MasCUDA
         self
       end
 
+      # How a notebook shows it: the first and last rows.
+      def to_html = Pictures::Notebook.table(to_h)
+
       def inspect
         failed = @results.count(&:error)
         "#<MasCUDA::Sweep::Table #{Wording.list(keys, 12, &:to_s)}; runs: #{@results.size}" \

@@ -1,0 +1,38 @@
+/* The block of `draw_at`: where each agent is drawn. It sees its agent as another agent would, so it changes nothing. */
+#include <math.h>
+
+#include "lower/world.h"
+
+typedef struct {
+    int buffer, axes;
+} placing_output;
+
+static void write_axis(lowering *L, const placing_output *out, int axis, ir_node *coordinate) {
+    ir_storage storage = ir_storage_of(MC_FLOAT, L->model->precision);
+    ir_place place = ir_buffer_place(out->buffer, (size_t)axis * (size_t)ir_storage_bytes(storage), storage);
+    ir_store(&L->ir, place, ir_item(&L->ir), NULL, coordinate);
+}
+
+static value *write_variant(lowering *L, variant *v, void *data) {
+    static const char HINT[] = "give a number, a vector, or nil for an agent that is not to be drawn";
+    placing_output *out = data;
+    if (v->shape->kind == K_NIL) {
+        write_axis(L, out, 0, ir_real(&L->ir, NAN));
+        return nil_value(L);
+    }
+    bool is_vector = v->shape->kind == K_VECTOR;
+    if (!is_vector && v->shape->kind != K_INT && v->shape->kind != K_FLOAT)
+        REFUSE(HINT, "%s is no place to draw at", describe(L, v));
+    int axes = is_vector ? v->shape->size : 1;
+    if (out->axes && out->axes != axes) REFUSE(HINT, "these places do not all have the same number of axes");
+    out->axes = axes;
+    for (int axis = 0; axis < axes; axis++)
+        write_axis(L, out, axis, v->shape->kind == K_INT ? OP(TO_REAL, v->part[0]) : v->part[axis]);
+    return nil_value(L);
+}
+
+int write_placing(lowering *L, value *v, int buffer) {
+    placing_output out = {.buffer = buffer};
+    dispatch(L, v, write_variant, &out);
+    return out.axes ? out.axes : 1;
+}

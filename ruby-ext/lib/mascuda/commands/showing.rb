@@ -1,0 +1,91 @@
+# frozen_string_literal: true
+
+module MasCUDA
+  module Commands
+    # --picture, --film and --plot of `mascuda run`.
+    class Showing
+      # Unless --film-every says otherwise.
+      MOST_FRAMES = 250
+      # A space-time diagram shows at most this many of the run's last steps.
+      DIAGRAM_STEPS = 400
+
+      def initialize
+        @files = {}
+        @width = 800
+        @every = nil
+      end
+
+      def describe(options)
+        options.on("--picture FILE", "Draw the end of the run, as .png") { |path| @files[:picture] = path }
+        options.on("--film FILE", "Film the run, as .mp4 or .gif; needs ffmpeg") { |path| @files[:film] = path }
+        options.on("--film-every N", "Steps between two frames") { @every = Settings.positive_number("--film-every", _1) }
+        options.on("--width N", "Pixels across a picture or film (default: #{@width})") do |word|
+          @width = Settings.checking { Pictures.check_side("--width", Settings.whole_number("--width", word)) }
+        end
+        options.on("--plot FILE", "Plot the metrics, as .svg") { |path| @files[:plot] = path }
+      end
+
+      def paths = @files.values
+
+      def metrics? = @files.key?(:plot)
+
+      def check(simulation)
+        raise UsageError, "--film-every needs --film FILE" if @every && !@files[:film]
+        raise UsageError, "the model has no metric for --plot" if metrics? && simulation.metrics.keys == [:step]
+
+        { picture: ".png", plot: ".svg" }.each do |kind, ending|
+          @files[kind]&.then { |path| AtomicFile.check(Pictures.check_path(path, ending)) }
+        end
+      end
+
+      # The block makes the steps, up to `last`.
+      def around(simulation, last, &)
+        @first = simulation.steps
+        @last = last
+        @poster = (Pictures::Poster.new(simulation, width: @width) if @files[:picture])
+        @diagram_step = ([last - DIAGRAM_STEPS, @first].max if @poster&.timeline?)
+        @files[:film] ? filming(simulation, &) : observing(simulation, &)
+      end
+
+      def steps_to_frame(steps)
+        to_diagram = @diagram_step&.-(steps)
+        [(period - (steps - @first) % period if @film), (to_diagram if to_diagram&.positive?)].compact.min
+      end
+
+      # A diagram looks ahead, so that of the last steps is drawn before them.
+      def observe(simulation)
+        @diagram = @poster&.frame(steps: [@last - simulation.steps, 0].max) if simulation.steps == @diagram_step
+        shoot(simulation) if ((simulation.steps - @first) % period).zero?
+      end
+
+      def finish(simulation)
+        @files[:picture]&.then { |path| AtomicFile.write(path, (@diagram || @poster&.frame)&.to_png.to_s) }
+        @files[:plot]&.then { |path| simulation.metrics.plot(path) }
+      end
+
+      private
+
+      def period = @every || [(@last - @first).fdiv(MOST_FRAMES).ceil, 1].max
+
+      def observing(simulation)
+        observe(simulation)
+        yield
+      end
+
+      def filming(simulation, &)
+        @camera = Pictures::Poster.new(simulation, width: @width)
+        Pictures::Film.open(@files.fetch(:film)) do |film|
+          @film = film
+          observing(simulation, &).tap { shoot(simulation) }
+        end
+      end
+
+      def shoot(simulation)
+        return if @shot_step == simulation.steps
+
+        @camera&.then { |camera| @film&.<<(camera.frame) }
+        @shot_step = simulation.steps
+      end
+    end
+  end
+end

@@ -1,0 +1,46 @@
+# frozen_string_literal: true
+
+require_relative "pictures/camera"
+require_relative "pictures/colors"
+require_relative "pictures/scale"
+require_relative "pictures/coloring"
+require_relative "pictures/layer"
+require_relative "pictures/cast"
+require_relative "pictures/stage"
+require_relative "pictures/projection"
+require_relative "pictures/timeline"
+require_relative "pictures/marks"
+require_relative "pictures/scene"
+require_relative "pictures/frame"
+require_relative "pictures/painter"
+require_relative "pictures/lettering"
+require_relative "pictures/legend"
+require_relative "pictures/poster"
+
+module MasCUDA
+  # Pictures of a simulation. Ruby chooses what goes where and in which colours, as a scene in the form of
+  # runtime/include/mascuda_picture.h, and the engine paints that on its device.
+  module Pictures
+    SIDES = 16..4096
+
+    autoload :Film, File.join(__dir__.to_s, "pictures/film")
+    autoload :Notebook, File.join(__dir__.to_s, "pictures/notebook")
+    autoload :Plot, File.join(__dir__.to_s, "pictures/plot")
+
+    class << self
+      def check_side(name, side)
+        return side if side.is_a?(Integer) && SIDES.cover?(side)
+
+        raise ModelError, "#{name} takes a number of pixels in #{SIDES}, not #{Wording.show(side)}"
+      end
+
+      # The path as a String, if it has one of these endings.
+      def check_path(path, *endings)
+        name = AtomicFile.name_of(path)
+        return name if endings.include?(File.extname(name).downcase)
+
+        raise DataError, "cannot write #{Quotation.readable(name)}: its name must end in #{endings.join(" or ")}"
+      end
+    end
+  end
+end

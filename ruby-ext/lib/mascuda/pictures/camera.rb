@@ -1,0 +1,33 @@
+# frozen_string_literal: true
+
+module MasCUDA
+  module Pictures
+    # Which part of the whole picture is shown. `x` and `y` are its centre, as fractions from the top left.
+    class Camera
+      MOST_ZOOM = 100_000.0
+      CENTRES = (-1.0..2.0)
+
+      attr_reader :zoom, :x, :y
+
+      def initialize(zoom: 1.0, x: 0.5, y: 0.5) # rubocop:disable Naming/MethodParameterName
+        @zoom = checked(:zoom, zoom, 1.0..MOST_ZOOM)
+        @x = checked(:x, x, CENTRES)
+        @y = checked(:y, y, CENTRES)
+      end
+
+      # A row of `to_pixels`, as this camera sees it. `axis` is 0 for x, and the picture has `side` pixels along it.
+      def apply(row, axis, side)
+        shift = side * (0.5 - zoom * (axis.zero? ? x : y))
+        [*row.first(4).map { |factor| factor * zoom }, row.fetch(4) * zoom + shift]
+      end
+
+      private
+
+      def checked(name, value, range)
+        return value.to_f if (value.is_a?(Float) || value.is_a?(Integer)) && range.cover?(value)
+
+        raise ModelError, "#{name}: takes a number in #{range}, not #{Wording.show(value)}"
+      end
+    end
+  end
+end

@@ -1,0 +1,85 @@
+# frozen_string_literal: true
+
+module MasCUDA
+  module Pictures
+    # How one population's `color_by` field gives colours, and the legend that explains them.
+    class Coloring
+      KINDS = %i[plain choice number heading].freeze
+      OF_ELEMENT = { bool: :choice, enum: :choice, ref: :choice, vec2: :heading, vec3: :heading }.freeze
+      STOPS = 16
+      MOST_SWATCHES = 24
+
+      # `field` is an index, or nil.
+      attr_reader :field, :kind, :scale
+
+      # `free` are the colours that no other layer has, and it takes its own from there.
+      def initialize(population, free, is_backdrop:)
+        @population = population
+        @field = population.fields.index { |entry| entry.name == population.color_by }
+        @declared = @field&.then { |index| population.fields.fetch(index) }
+        @kind = @declared ? OF_ELEMENT.fetch(@declared.element, :number) : :plain
+        @is_backdrop = is_backdrop
+        @scale = Scale.new
+        @colors = choose_colors(free)
+      end
+
+      # The colours of mc_layer, the odd one included.
+      def packed_colors = @packed_colors ||= [*@colors.cycle.first(Colors::COUNT), Colors::ODD].pack("L<*")
+
+      def legend
+        title = Quotation.readable([@population.name, @declared&.name].compact.join(": "))
+        case kind
+        when :number then ramp(title, @colors, [scale.low, scale.high].map { |end_| Scale.label(end_) })
+        when :heading then ramp(title, turn, %w[+x +y -x -y +x])
+        else { title:, kind: :swatches, labels:, colors: @colors.first(labels.size).map { |color| Colors.css(color) } }
+        end
+      end
+
+      private
+
+      def choose_colors(free)
+        return @is_backdrop ? Colors.muted_ramp : Colors.ramp if kind == :number
+
+        colors = kind == :heading ? Colors.headings : distinct_colors(free)
+        @is_backdrop ? colors.map { |color| Colors.mute(color) } : colors
+      end
+
+      def distinct_colors(free)
+        case @declared&.element
+        when :ref then Colors.distinct
+        when :enum then symbol_colors(free)
+        when :bool then [@population.lattice ? 0x1c2230 : Colors::LINE, take(free)]
+        else [take(free)]
+        end
+      end
+
+      def symbol_colors(free)
+        named = symbols.map { |name| Colors::NAMED[name]&.then { |color| free.delete(color) || (color if name == "black") } }
+        named.map { |color| color || take(free) }
+      end
+
+      def take(free) = free.shift || Colors::TEXT
+
+      def symbols = @declared&.symbols.to_a.map { |symbol| Quotation.readable(symbol) }
+
+      def labels
+        case @declared&.element
+        when :enum then symbols.first(MOST_SWATCHES)
+        when :bool then %w[false true]
+        when :ref then []
+        else [""]
+        end
+      end
+
+      def turn
+        hues = Array.new(Colors::COUNT) { |index| Colors.hue(2 * Math::PI * index / (Colors::COUNT - 1)) }
+        @is_backdrop ? hues.map { |color| Colors.mute(color) } : hues
+      end
+
+      def ramp(title, table, labels)
+        colors = Array.new(STOPS) { |stop| Colors.css(table.fetch(stop * (Colors::COUNT - 1) / (STOPS - 1))) }
+        { title:, kind: :ramp, labels:, colors: }
+      end
+    end
+  end
+end

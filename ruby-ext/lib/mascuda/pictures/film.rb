@@ -1,0 +1,84 @@
+# frozen_string_literal: true
+
+require "tempfile"
+
+module MasCUDA
+  module Pictures
+    # Hands frames to ffmpeg, which encodes them. The file is replaced when the block ends, unless that raises:
+    #
+    #   Film.open("out.mp4") { |film| film << poster.frame }
+    class Film
+      FRAMES_A_SECOND = 25
+      # One palette a frame, so that ffmpeg need not hold them all. Players want an even size, in 4:2:0.
+      ENCODINGS = {
+        ".gif" => %w[-vf split[a][b];[a]palettegen=stats_mode=single[p];[b][p]paletteuse=new=1:dither=none -f gif],
+        ".mp4" => %w[-vf pad=ceil(iw/2)*2:ceil(ih/2)*2 -pix_fmt yuv420p -movflags +faststart -f mp4]
+      }.freeze
+
+      # Raises now what `open` would raise after a long run.
+      def self.check(path)
+        name = Pictures.check_path(path, *ENCODINGS.keys)
+        AtomicFile.check(name)
+        return if system("ffmpeg", "-version", in: File::NULL, out: File::NULL, err: File::NULL)
+
+        raise DeviceError, "a film needs the program ffmpeg, which is not on PATH; on Debian, install ffmpeg"
+      end
+
+      def self.open(path)
+        check(path)
+        AtomicFile.open(path) do |file|
+          Tempfile.create("mascuda") do |log|
+            film = new(AtomicFile.name_of(path), file, log)
+            yield(film).tap { film.finish }
+          ensure
+            film&.abandon
+          end
+        end
+      end
+
+      def initialize(name, file, log)
+        @name = name
+        @file = file
+        @log = log
+        @pipe = nil
+      end
+
+      # All frames have one size.
+      def <<(frame)
+        (@pipe ||= start(frame)).write(frame.pixels)
+        self
+      rescue Errno::EPIPE
+        finish
+        fail_with("it stopped reading")
+      end
+
+      def finish
+        pipe = @pipe or return
+        @pipe = nil
+        pipe.close
+        fail_with(Process.last_status.to_s) unless Process.last_status&.success?
+      end
+
+      def abandon
+        pipe = @pipe or return
+        Process.kill(:KILL, pipe.pid)
+        pipe.close
+      end
+
+      private
+
+      # ffmpeg never sees the user's path. It has a process group of its own, so that Ctrl-C leaves it to finish.
+      def start(frame)
+        command = %W[ffmpeg -v error -y -f rawvideo -pix_fmt rgb24 -s #{frame.width}x#{frame.height}
+                     -r #{FRAMES_A_SECOND} -i -]
+        IO.popen([*command, *ENCODINGS.fetch(File.extname(@name).downcase), "/dev/fd/3"], "wb",
+                 3 => @file, out: @log, err: @log, pgroup: true)
+      end
+
+      def fail_with(fallback)
+        said = Quotation.readable(File.read(@log.path.to_s, 2000).to_s).strip
+        raise DeviceError, "ffmpeg could not write #{Quotation.readable(@name)}: #{said.empty? ? fallback : said}"
+      end
+    end
+  end
+end

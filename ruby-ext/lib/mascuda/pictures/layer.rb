@@ -1,0 +1,71 @@
+# frozen_string_literal: true
+
+module MasCUDA
+  module Pictures
+    # One population in a picture: where its members are, and their colours.
+    class Layer
+      PLACES = %i[field placing cell rank].freeze
+      POSITIONS = %i[vec2 vec3].freeze
+
+      # `place` is one of PLACES, and `index` the field or placing that gives it. `home` is what the places are in:
+      # a Space, a Lattice, :declared for a `draw_at`, or the layer itself for agents that are only put in rows.
+      attr_reader :population, :place, :index, :home
+      attr_accessor :coloring
+
+      def initialize(population, blueprint)
+        @population = population
+        @blueprint = blueprint
+        @place, @index, @home = declared_place || own_place
+        @coloring = Coloring.new(population, [], is_backdrop: false)
+      end
+
+      def grid? = population.kind == :grid
+
+      def in_rows? = home.equal?(self)
+
+      # Whether its places are whole numbers, each of which stands for a unit's length.
+      def whole? = place == :field && %i[byte int long].include?(population.fields.fetch(index).element)
+
+      # The Lattice of its cells, if it has any.
+      def lattice = (grid? ? population.lattice : grid&.lattice unless home == :declared)
+
+      # The cells along each of three axes. Rows are about as many as make a wide picture.
+      def cells(count)
+        across = Math.sqrt(1.6 * count).ceil.clamp(1, Limits::CELLS.end)
+        size = in_rows? ? [across, [(count + across - 1) / across, 1].max] : lattice&.size.to_a
+        [*size, 1, 1, 1].first(3)
+      end
+
+      # The size of a cell along each axis, in the units of its home.
+      def units
+        tiled = lattice&.over or return [1.0, 1.0, 1.0]
+
+        [*tiled.size.zip(cells(0)).map { |side, count| side / count.to_i }, 1.0, 1.0].first(3)
+      end
+
+      private
+
+      def grid = population.grid&.then { |index| @blueprint.populations.fetch(index) }
+
+      def declared_place
+        declared = population.draw_at or return
+        return [:field, field_named(declared.field).to_i, :declared] if declared.field
+
+        [:placing, @blueprint.placings.index { |placing| placing.population == population.index }.to_i, :declared]
+      end
+
+      def own_place
+        cells = population.lattice || grid&.lattice
+        return [grid? ? :rank : :cell, 0, cells.over || cells] if cells
+        return [:field, 0, population.space] if population.space
+
+        own = field_named(:pos)
+        own && position?(population.fields.fetch(own)) ? [:field, own, :declared] : [:rank, 0, self]
+      end
+
+      def position?(field) = POSITIONS.include?(field.element) && !field.array?
+
+      def field_named(name) = population.fields.index { |field| field.name == name }
+    end
+  end
+end

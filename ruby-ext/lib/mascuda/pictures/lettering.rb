@@ -1,0 +1,39 @@
+# frozen_string_literal: true
+
+require "zlib"
+
+module MasCUDA
+  module Pictures
+    # Letters as pixels, from a sheet that make/glyphs.rb renders, so that a picture needs no installed font.
+    module Lettering
+      WIDTH = 8
+      HEIGHT = 16
+      # Latin, Greek and Cyrillic. Any other letter shows as a question mark.
+      CODES = [*0x20..0x7e, *0xa1..0x17f, *0x391..0x3c9, *0x410..0x44f].freeze
+      SHEET = File.join(__dir__.to_s, "glyphs.gz")
+
+      class << self
+        # The rows of a line of text, as light pixels on the background.
+        def rows(text)
+          glyphs = text.codepoints.map { |code| glyph(code) }
+          Array.new(HEIGHT) { |y| glyphs.map { |glyph| glyph.fetch(y) }.join }
+        end
+
+        private
+
+        def glyph(code)
+          (@glyphs ||= {})[code] ||= begin
+            place = CODES.index(code) || CODES.index("?".ord).to_i
+            sheet.byteslice(place * WIDTH * HEIGHT, WIDTH * HEIGHT).to_s.bytes.each_slice(WIDTH).map do |row|
+              row.map { |ink| shade(ink) }.join
+            end
+          end
+        end
+
+        def sheet = @sheet ||= Zlib.gunzip(File.binread(SHEET)).b
+
+        def shade(ink) = Colors.split(Colors.mix(Colors::BACKGROUND, Colors::TEXT, ink / 255.0)).pack("C*")
+      end
+    end
+  end
+end

@@ -1,0 +1,69 @@
+# frozen_string_literal: true
+
+module MasCUDA
+  module Pictures
+    # The shape and size in which one layer's members are drawn, given the room that each has.
+    class Marks
+      STYLES = %i[dots arrows boxes means density image].freeze
+      # The pixels from one agent to the next, from which an arrow can be made out.
+      ARROW_SPACING = 5.0
+      ARROW_RADII = (3.5..14.0)
+      DOT_RADII = (0.7..7.0)
+      CELL_RADII = (0.7..40.0)
+      # From which a dark rim parts marks that overlap, and leaves enough of them.
+      RIMMED_RADII = { dots: 3.5, arrows: 8.0 }.freeze
+
+      # `half` is that of a mark's width and height. `usual` is the number of agents in an average pixel.
+      attr_reader :style, :half, :usual
+
+      # `crowd` is the number of agents in all layers.
+      def initialize(layer, layout, count, crowd)
+        @layer = layer
+        @layout = layout
+        @usual = [count / layout.area, Float::EPSILON].max.clamp(..1e30)
+        @spacing = Math.sqrt(layout.area / [layer.grid? ? count : crowd, 1].max)
+        @style, @half = layout.timeline? ? in_time : in_space
+      end
+
+      def rim = half.fetch(0) >= RIMMED_RADII.fetch(style, Float::INFINITY) ? 0.8 : 0.0
+
+      # In a solid grid, the cells that hold nothing would hide all the others.
+      def skips_zero? = solid? && @layer.coloring.kind != :plain
+
+      def legend
+        return unless style == :density
+
+        labels = [0, 2, 4].map { |times| Scale.label(Float(format("%.2g", times * usual))) }
+        shades = Array.new(17) { |stop| (stop / (stop + 2.0) * 255).round }
+        { title: "#{Quotation.readable(@layer.population.name)} in a pixel", kind: :ramp, labels:,
+          colors: shades.map { |shade| Colors.css(shade * 0x010101) } }
+      end
+
+      private
+
+      def solid? = @layer.grid? && @layer.cells(0).fetch(2) > 1
+
+      def cell = @layout.unit * @layer.units.fetch(0)
+
+      def in_time
+        wide = @layer.whole? || @layer.lattice ? cell : @layout.row_height
+        crowded = @layer.grid? ? :means : :density
+        [usual > 1 ? crowded : :boxes, [wide.clamp(0, SIDES.end) / 2.0, @layout.row_height / 2.0]]
+      end
+
+      def in_space
+        return [:image, [0.0, 0.0]] if @layer.grid? && @layer.lattice&.axes == 2 && @layer.coloring.kind != :plain
+        return [:density, [0.0, 0.0]] if usual > 1 && !(solid? && cell >= 2)
+
+        arrows = @layer.coloring.kind == :heading && @spacing >= ARROW_SPACING
+        [arrows ? :arrows : :dots, [radius(arrows)] * 2]
+      end
+
+      def radius(arrows)
+        return (0.44 * cell).clamp(CELL_RADII) if @layer.in_rows? || (@layer.lattice && cell >= 2)
+
+        arrows ? (0.55 * @spacing).clamp(ARROW_RADII) : [0.3 * @spacing, 0.7 * Math.sqrt(@spacing)].min.clamp(DOT_RADII)
+      end
+    end
+  end
+end

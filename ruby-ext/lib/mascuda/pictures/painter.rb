@@ -1,0 +1,104 @@
+# frozen_string_literal: true
+
+module MasCUDA
+  module Pictures
+    # Draws frames of one simulation. It keeps its scales from one to the next, while they suit.
+    #
+    #   Painter.new(simulation).draw(width: 800).to_png
+    class Painter
+      def initialize(simulation, only: nil)
+        @session = Simulation.session_of(simulation)
+        @params = simulation.params
+        @layers = Cast.new(@session.blueprint, only).layers
+        @stage = Stage.new(@layers)
+      end
+
+      # Without a height, the frame has the stage's shape. `steps` is how many a space-time diagram spans.
+      def draw(width:, height: nil, camera: Camera.new, steps: nil)
+        check(width, height, steps)
+        @session.use do |engine|
+          first = paint(engine, scene(engine, width, height, camera, steps))
+          @refitted ? paint(engine, scene(engine, width, height, camera, steps)) : first
+        end
+      end
+
+      def timeline? = @session.use { |engine| scene(engine, SIDES.begin, nil, Camera.new, 0).layout.timeline? }
+
+      # The agent nearest to a pixel, or else the cell there. Nil if there is neither.
+      def probe(width:, height:, camera:, x:, y:) # rubocop:disable Naming/MethodParameterName
+        check(width, height, nil)
+        pixel = [x, y].map { |at| at.is_a?(Numeric) && at.finite? ? at.to_f : raise(ModelError, "x and y are pixels") }
+        layer, id = @session.use { |engine| find(engine, scene(engine, width, height, camera, nil), pixel) }
+        return unless layer && id
+
+        fields(layer.population.name, id)&.then { |values| { population: layer.population.name, id:, fields: values } }
+      end
+
+      # Nil if the population has no member with that id.
+      def fields(name, id)
+        population = @layers.map(&:population).find { |entry| entry.name == name }
+        return unless population && id.is_a?(Integer) && Limits::IDS.cover?(id)
+
+        packed = @session.use { |engine| engine.member(population.index, id) }&.dup or return
+        population.fields.to_h do |field|
+          layout = Layout.new(field, @session.blueprint.precision)
+          [field.name, layout.unpack(packed.slice!(0, layout.bytes).to_s).first]
+        end
+      end
+
+      private
+
+      def check(width, height, steps)
+        Pictures.check_side("width:", width)
+        Pictures.check_side("height:", height) unless height.nil?
+        return if steps.nil? || (steps.is_a?(Integer) && Limits::AGENTS.cover?(steps))
+
+        raise ModelError, "steps: takes a number in #{Limits::AGENTS}, not #{Wording.show(steps)}"
+      end
+
+      def scene(engine, width, height, camera, steps)
+        counts = @layers.map { |layer| engine.count(layer.population.index) }
+        @stage.update(@params, counts)
+        explore(engine, counts) if @stage.unknown?
+        layout = if @stage.timeline? then Timeline.new(@stage, width, height, camera, steps)
+                 else Projection.new(@stage, width, height, camera)
+                 end
+        Scene.new(@layers, layout, width, counts)
+      end
+
+      # Any layout will do to learn where the agents are.
+      def explore(engine, counts)
+        square = Stage.new(@layers).tap { |stage| stage.scales.push(Scale.new, Scale.new) }
+        scene = Scene.new(@layers, Projection.new(square, SIDES.begin, nil, Camera.new), SIDES.begin, counts)
+        @stage.fit(scene.unpack(engine.draw(scene, scene.pack, false).first).last)
+      end
+
+      def paint(engine, scene)
+        legend = @layers.map { |layer| layer.coloring.legend } + scene.marks.filter_map(&:legend)
+        findings, pixels = engine.draw(scene, scene.pack, true)
+        moments, surveys = scene.unpack(findings)
+        @refitted = refit(surveys)
+        Frame.new(scene.width, pixels.to_s, legend:, caption: caption(scene, engine.steps, moments))
+      end
+
+      # Returns whether any scale had to change.
+      def refit(surveys)
+        @stage.check_axes(surveys)
+        colors = surveys.zip(@layers).map { |survey, layer| layer&.coloring&.scale&.fit(survey.low, survey.high) }
+        @stage.fit(surveys) || colors.any?
+      end
+
+      def caption(scene, step, moments)
+        return "step #{step}" unless scene.layout.timeline?
+
+        "steps #{step} to #{step + (moments - 1) * scene.steps_between}, downwards"
+      end
+
+      def find(engine, scene, pixel)
+        surveys = scene.unpack(engine.draw(scene, scene.pack(pixel), false).first).last
+        ids = surveys.each_with_index.map { |survey, index| survey.probed || scene.cell_at(index, pixel) }
+        @layers.zip(ids).reverse.find { |_, id| id }
+      end
+    end
+  end
+end

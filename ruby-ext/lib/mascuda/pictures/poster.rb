@@ -1,0 +1,39 @@
+# frozen_string_literal: true
+
+module MasCUDA
+  module Pictures
+    # Frames with their legends below them. All those of one poster have the size of its first.
+    class Poster
+      # A legend that would take more than this part of the height is left out.
+      LARGEST_LEGEND = 0.5
+
+      def initialize(simulation, width:, height: nil, only: nil)
+        @painter = Painter.new(simulation, only:)
+        @width = Pictures.check_side("width:", width)
+        @height = height.nil? ? nil : Pictures.check_side("height:", height)
+        @lines = nil
+      end
+
+      def timeline? = @painter.timeline?
+
+      def frame(steps: nil)
+        drawn = @painter.draw(width: @width, height: stage_height, steps:)
+        unless @lines
+          settle(drawn)
+          drawn = @painter.draw(width: @width, height: stage_height, steps:) if drawn.height != stage_height
+        end
+        Frame.new(@width, drawn.pixels + (@lines&.zero? ? "" : Legend.new(drawn, @lines).pixels))
+      end
+
+      private
+
+      def stage_height = @height&.-(Legend.height(@lines || 0))
+
+      def settle(drawn)
+        lines = Legend.new(drawn).lines
+        height = @height ||= [drawn.height + Legend.height(lines), SIDES.end].min
+        @lines = Legend.height(lines) > LARGEST_LEGEND * height ? 0 : lines
+      end
+    end
+  end
+end

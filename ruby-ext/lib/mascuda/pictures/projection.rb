@@ -1,0 +1,101 @@
+# frozen_string_literal: true
+
+module MasCUDA
+  module Pictures
+    # Lays a stage of two or three axes out in a picture. y runs down, as in an imported map, and z up.
+    class Projection
+      MARGIN = 8
+      TURN = 0.5
+      TILT = 0.35
+      FLAT = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 0.0]].freeze
+      # To the right, down, and towards the eye.
+      SOLID = [[Math.cos(TURN), -Math.sin(TURN), 0.0],
+               [Math.sin(TURN) * Math.sin(TILT), Math.cos(TURN) * Math.sin(TILT), -Math.cos(TILT)],
+               [Math.sin(TURN) * Math.cos(TILT), Math.cos(TURN) * Math.cos(TILT), Math.sin(TILT)]].freeze
+      # Fitted axes that differ more than this are of different things, and each fills the picture.
+      MOST_ASPECT = 4
+
+      # The rows of mc_layer's `to_pixels`, for the stage's units.
+      attr_reader :rows
+
+      def initialize(stage, width, height, camera)
+        @stage = stage
+        @sides = [width, height || natural_height(width)]
+        @rows = [*[0, 1].map { |axis| camera.apply(row(axis), axis, @sides.fetch(axis)) }, nearness]
+      end
+
+      def height = @sides.fetch(1)
+
+      def moments = 1
+
+      def steps_between = 1
+
+      def timeline? = false
+
+      # The pixels that one unit of x takes.
+      def unit = Math.hypot(*rows.fetch(0).first(2))
+
+      # The pixels that the whole stage covers.
+      def area = [0, 1].map { |axis| reach(rows.fetch(axis)).then { |least, most| most - least } }.inject(1.0, :*)
+
+      # The stage's edges, from x, y to x, y.
+      def lines
+        corners.combination(2).filter_map do |ends|
+          next unless ends.transpose.one? { |along| along.uniq.size > 1 }
+
+          ends.flat_map { |corner| rows.first(2).map { |row| dot(row, corner) + row.fetch(4) } }
+        end
+      end
+
+      private
+
+      def corners
+        ends = @stage.scales.map { |scale| [scale.low, scale.high] }
+        @corners ||= ends.fetch(0).product(*ends.drop(1))
+      end
+
+      def dot(row, point) = point.each_index.sum(0.0) { |axis| row.fetch(axis) * point.fetch(axis) }
+
+      def reach(row) = corners.map { |corner| dot(row, corner) }.then { |all| [all.min.to_f, all.max.to_f] }
+
+      def basis
+        spans = @stage.scales.map(&:span)
+        turned = @stage.axes == 3 ? SOLID : FLAT
+        return turned unless @stage.fitted? && spans.max.to_f > MOST_ASPECT * spans.min.to_f
+
+        turned.map { |row| row.each_with_index.map { |factor, axis| factor / (spans[axis] || 1.0) } }
+      end
+
+      def spans = @spans ||= basis.first(2).map { |row| reach(row).then { |least, most| most - least } }
+
+      def margin(side) = [MARGIN, side / 8].min
+
+      def natural_height(width)
+        inner = spans.fetch(1) * even((width - 2 * margin(width)) / spans.fetch(0))
+        (inner + 2 * margin(width)).clamp(SIDES.begin, width).ceil
+      end
+
+      def magnification = even(@sides.zip(spans).map { |side, span| (side - 2 * margin(side)) / span.to_f }.min.to_f)
+
+      # Cells of a few pixels look uneven unless they all have the same number.
+      def even(factor)
+        grid = @stage.layers.find(&:grid?)
+        unit = grid && @stage.axes == 2 ? grid.units.fetch(0) : 0.0
+        factor * unit >= 4 ? (factor * unit).floor / unit : factor
+      end
+
+      def row(axis)
+        factors = basis.fetch(axis).map { |factor| factor * magnification }
+        least, most = reach(factors)
+        [*factors, 0.0, ((@sides.fetch(axis) - (most - least)) / 2).round - least]
+      end
+
+      def nearness
+        return [0.0, 0.0, 0.0, 0.0, 1.0] unless @stage.axes == 3
+
+        least, most = reach(basis.fetch(2))
+        [*basis.fetch(2).map { |factor| factor / (most - least) }, 0.0, -least / (most - least)]
+      end
+    end
+  end
+end

@@ -1,0 +1,61 @@
+# frozen_string_literal: true
+
+module MasCUDA
+  module Pictures
+    # Round numbers on either side of some values. They stay as they are while they suit, so that a film does not flicker.
+    class Scale
+      # Keeps differences finite.
+      LARGEST = 1e300
+      # Values that fill less than this part of it get a narrower one.
+      LOOSEST = 0.25
+      # A single such as 0.1 lies just beyond the round number that it stands for.
+      SLACK = 1r / 100_000
+
+      def self.label(number) = number.abs < 1e15 && number == number.round ? number.round.to_s : format("%.6g", number)
+
+      attr_reader :low, :high
+
+      def initialize(low = 0.0, high = 1.0)
+        @low = low
+        @high = high
+        @fitted = false
+      end
+
+      def span = high - low
+
+      # Returns whether it had to change. `least` is above `most` if there are no values.
+      def fit(least, most) # rubocop:disable Naming/PredicateMethod
+        return false if least > most
+
+        least, most = [least, most].map { |value| value.clamp(-LARGEST, LARGEST) }
+        return false if @fitted && suits?(least.to_f, most.to_f)
+
+        before = [low, high]
+        round(least.to_f, most.to_f)
+        @fitted = true
+        before != [low, high]
+      end
+
+      # At most about so many round numbers within it.
+      def ticks(most = 5)
+        power = 10r**Math.log10(span / most).floor
+        step = [1, 2, 5, 10].map { |times| times * power }.find { |size| span / size <= most } || power
+        ((low.to_r / step - SLACK).ceil..(high.to_r / step + SLACK).floor).map { |count| (count * step).to_f }
+      end
+
+      private
+
+      def suits?(least, most)
+        slack = span * SLACK
+        least >= low - slack && most <= high + slack && (least == most || most - least >= LOOSEST * span)
+      end
+
+      def round(least, most)
+        width = most > least ? [most - least, least.abs * 1e-12, 1 / LARGEST].max : [least.abs, 1.0].max
+        step = 10r**Math.log10(width / 5).floor
+        @low = ((least.to_r / step + SLACK).floor * step).to_f
+        @high = (((most > least ? most : least + width).to_r / step - SLACK).ceil * step).to_f
+      end
+    end
+  end
+end

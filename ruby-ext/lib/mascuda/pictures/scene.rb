@@ -1,0 +1,78 @@
+# frozen_string_literal: true
+
+module MasCUDA
+  module Pictures
+    # An mc_scene, and the reading of its mc_findings.
+    class Scene
+      Survey = Struct.new(:low, :high, :least, :most, :axes, :probed)
+
+      MOST_LINES = 12
+      PROBE_REACH = 12.0
+      SURVEY_BYTES = 80
+
+      attr_reader :layers, :layout, :marks, :width
+
+      # `counts` are those of the layers.
+      def initialize(layers, layout, width, counts)
+        @layers = layers
+        @layout = layout
+        @width = width
+        @counts = counts
+        crowd = layers.zip(counts).sum { |layer, count| layer.grid? ? 0 : count.to_i }
+        @marks = layers.zip(counts).map { |layer, count| Marks.new(layer, layout, count.to_i, crowd) }
+      end
+
+      def moments = layout.moments
+
+      def steps_between = layout.steps_between
+
+      # `probe` is the x and y of a pixel.
+      def pack(probe = nil)
+        lines = layout.lines
+        reach = probe ? marks.map { |mark| mark.half.max.to_f }.push(PROBE_REACH).max : 0.0
+        header = [width, layout.height, layers.size, lines.size, moments, steps_between, Colors::BACKGROUND, Colors::LINE,
+                  *(probe || [0.0, 0.0]), reach, 0, *lines.flatten, *[0.0] * 4 * (MOST_LINES - lines.size)]
+        header.pack("l<8e3l<e*") + layers.each_index.map { |index| pack_layer(index) }.join
+      end
+
+      # How many moments were drawn, and a Survey for each layer.
+      def unpack(findings)
+        surveys = layers.each_index.map do |index|
+          numbers = findings.byteslice(8 + index * SURVEY_BYTES, SURVEY_BYTES).to_s.unpack("E8q<2")
+          Survey.new(numbers[0], numbers[1], numbers[2, 3], numbers[5, 3], numbers[8], (numbers[9] unless numbers[9] == -1))
+        end
+        [findings.unpack("q<").sum, surveys]
+      end
+
+      # The id of the cell under a pixel, if the layer is an image and has one there.
+      def cell_at(index, pixel)
+        return unless marks.fetch(index).style == :image
+
+        sides = layers.fetch(index).cells(0)
+        at = to_pixels(layers.fetch(index)).first(2).each_with_index.map do |row, axis|
+          ((pixel.fetch(axis) - row.fetch(4)) / row.fetch(axis)).floor
+        end
+        at.fetch(1) * sides.fetch(0) + at.fetch(0) if [0, 1].all? { |axis| at.fetch(axis).between?(0, sides.fetch(axis) - 1) }
+      end
+
+      private
+
+      def pack_layer(index)
+        layer = layers.fetch(index)
+        mark = marks.fetch(index)
+        coloring = layer.coloring
+        [layer.population.index, Marks::STYLES.index(mark.style), Layer::PLACES.index(layer.place), layer.index,
+         *layer.cells(@counts.fetch(index)), Coloring::KINDS.index(coloring.kind), coloring.field || -1,
+         mark.skips_zero? ? 1 : 0, *mark.half, mark.rim, mark.usual, *to_pixels(layer).flatten,
+         coloring.scale.low, coloring.scale.high, coloring.packed_colors].pack("l<10e4E17a*x4")
+      end
+
+      def to_pixels(layer)
+        layout.rows.map do |row|
+          factors = layer.units.each_with_index.map { |unit, axis| unit * row.fetch(axis) }
+          [*factors, row.fetch(3), row.fetch(4) + (layer.whole? ? row.fetch(0) / 2 : 0)]
+        end
+      end
+    end
+  end
+end

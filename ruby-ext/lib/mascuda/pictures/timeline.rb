@@ -1,0 +1,53 @@
+# frozen_string_literal: true
+
+module MasCUDA
+  module Pictures
+    # Lays a stage of one axis out as a space-time diagram: x runs to the right, and the coming steps down. Each lane
+    # of a road has a band of its own. It answers as a Projection does.
+    class Timeline
+      GAP = 6
+      ROW_PIXELS = (1..8)
+      ASPECT = 0.5625
+
+      attr_reader :rows, :height, :moments, :steps_between, :row_height
+
+      # `steps` is how many it spans, or nil for as many as fit. The camera only magnifies x.
+      def initialize(stage, width, height, camera, steps)
+        @stage = stage
+        @width = width
+        along = stage.scales.fetch(0)
+        across = camera.apply([width / along.span, 0.0, 0.0, 0.0, -along.low * width / along.span], 0, width)
+        divide(band_of(height || (width * ASPECT).round), across.fetch(0), steps)
+        @height = height || (lanes * (band + GAP) - GAP).clamp(SIDES)
+        @pitch = (@height + GAP) / lanes
+        down = [0.0, lanes > 1 ? @pitch.to_f : 0.0, 0.0, row_height.to_f, (row_height - (lanes > 1 ? @pitch : 0)) / 2.0]
+        @rows = [across, down, [0.0, 0.0, 0.0, 0.0, 1.0]]
+      end
+
+      def timeline? = true
+
+      def unit = rows.fetch(0).fetch(0)
+
+      # The pixels along all lanes at one moment.
+      def area = unit * @stage.scales.fetch(0).span * lanes
+
+      def lines = (1...lanes).map { |lane| (lane * @pitch - GAP / 2 + 0.5).then { |y| [0.0, y, @width.to_f, y] } }
+
+      private
+
+      def lanes = @stage.lanes
+
+      def band = moments * row_height
+
+      def band_of(height) = [(height + GAP) / lanes - GAP, 1].max
+
+      def divide(room, unit, steps)
+        @steps_between = steps ? (steps.to_r / [room - 1, 1].max).ceil.clamp(1, Limits::CELLS.end) : 1
+        wanted = steps && [steps / steps_between + 1, room].min
+        whole = @stage.layers.any? { |layer| layer.whole? || layer.lattice }
+        @row_height = wanted ? room / wanted : [(whole ? unit.floor : 2).clamp(ROW_PIXELS), room].min
+        @moments = wanted || room / row_height
+      end
+    end
+  end
+end

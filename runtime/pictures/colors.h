@@ -1,0 +1,72 @@
+/* From a member's field to its colour. For paint.c alone. */
+#ifndef MC_PICTURES_COLORS_H
+#define MC_PICTURES_COLORS_H
+
+#include "easel.h"
+
+typedef struct {
+    double at[MC_MAX_AXES];
+} point;
+
+static inline bool is_finite(double number) { return __builtin_fabs(number) <= __DBL_MAX__; }
+
+static inline double real_at(const char *value, int32_t precision, int axis) {
+    return precision == MC_DOUBLE ? ((const double *)value)[axis] : ((const float *)value)[axis];
+}
+
+static inline point read_point(mc_strided field, int32_t precision, int64_t slot) {
+    const char *value = field.first + slot * field.stride;
+    point read = {{0}};
+    switch (field.element) {
+    case MC_INT:
+    case MC_REF: read.at[0] = *(const int32_t *)value; break;
+    case MC_LONG: read.at[0] = (double)*(const int64_t *)value; break;
+    case MC_FLOAT:
+    case MC_VEC2:
+    case MC_VEC3:
+        read.at[0] = real_at(value, precision, 0);
+        read.at[1] = field.element >= MC_VEC2 ? real_at(value, precision, 1) : 0;
+        read.at[2] = field.element == MC_VEC3 ? real_at(value, precision, 2) : 0;
+        break;
+    default: read.at[0] = *(const uint8_t *)value;
+    }
+    return read;
+}
+
+/* `share` is from 0 to 1, or near it. */
+static inline uint32_t color_at(const mc_layer *layer, float share) {
+    float place = share * MC_COLORS;
+    return layer->colors[place >= MC_COLORS ? MC_COLORS - 1 : place > 0 ? (int32_t)place : 0];
+}
+
+static inline uint32_t color_of_heading(const mc_layer *layer, float x, float y) {
+    float round = __builtin_fabsf(x) + __builtin_fabsf(y);
+    if (!(round > 0 && round <= __FLT_MAX__)) return layer->odd_color;
+    float rise = y / round;
+    return color_at(layer, (x < 0 ? 2 - rise : y < 0 ? 4 + rise : rise) * 0.25F);
+}
+
+static inline uint32_t color_of(const mc_layer *layer, int32_t element, point value) {
+    double number = value.at[0];
+    switch (layer->coloring) {
+    case MC_BY_CHOICE:
+        return element == MC_REF && number == 0 ? layer->odd_color : layer->colors[(uint32_t)(int32_t)number % MC_COLORS];
+    case MC_BY_NUMBER:
+        if (!is_finite(number)) return layer->odd_color;
+        return color_at(layer, (float)((number - layer->low) / (layer->high - layer->low)));
+    case MC_BY_HEADING: return color_of_heading(layer, (float)number, (float)value.at[1]);
+    default: return layer->colors[0];
+    }
+}
+
+static inline uint32_t channel(uint32_t color, int shift) { return color >> shift & 255; }
+
+/* `weight` is that of `over`, out of 256. */
+static inline uint32_t blend(uint32_t under, uint32_t over, uint32_t weight) {
+    uint32_t mixed = 0;
+    for (int shift = 0; shift < 24; shift += 8)
+        mixed |= (channel(under, shift) * (256 - weight) + channel(over, shift) * weight) >> 8 << shift;
+    return mixed;
+}
+
+#endif

@@ -1,0 +1,179 @@
+#include "painter.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "devices/device.h"
+#include "error.h"
+#include "host.h"
+#include "kernels/state.h"
+
+#define MOST_GPU_BLOCKS 2048 /* enough to fill a GPU, and few enough that the threads' findings cost little */
+
+enum { STAMP, COMPOSE, KERNEL_COUNT };
+enum { CONTROL = MC_BUFFER_CONTROL, EASEL, CANVAS, BUFFER_COUNT };
+
+static const int32_t ARGUMENTS[] = {EASEL};
+static const mc_host_kernel HOST_KERNELS[KERNEL_COUNT] = {mc_stamp, mc_compose};
+static const mc_kernel KERNELS[KERNEL_COUNT] = {
+    {.name = "mc_stamp", .threads = MC_PAINT_THREADS, .buffers = ARGUMENTS, .buffer_count = 1},
+    {.name = "mc_compose", .threads = MC_PAINT_THREADS, .buffers = ARGUMENTS, .buffer_count = 1},
+};
+
+struct mc_painter {
+    mc_program program;
+    mc_code code;
+    const mc_device_calls *calls;
+    mc_device *device;
+    void *buffers[BUFFER_COUNT]; /* the canvas has the planes, then the pixels */
+    size_t bytes[BUFFER_COUNT];
+    int32_t moments;
+    mc_easel easel; /* as the device has it, but for what was found */
+};
+
+static void release(mc_painter *painter, int buffer) {
+    if (painter->buffers[buffer]) painter->calls->release(painter->device, painter->buffers[buffer], painter->bytes[buffer]);
+    painter->buffers[buffer] = NULL;
+    painter->bytes[buffer] = 0;
+}
+
+static mc_status reserve(mc_painter *painter, int buffer, size_t bytes, mc_error *err) {
+    if (bytes <= painter->bytes[buffer]) return MC_OK;
+    release(painter, buffer);
+    MC_TRY(painter->calls->check_room(painter->device, bytes, err));
+    MC_TRY(painter->calls->allocate(painter->device, bytes, &painter->buffers[buffer], err));
+    painter->bytes[buffer] = bytes;
+    return MC_OK;
+}
+
+void mc_painter_close(mc_painter *painter) {
+    if (!painter) return;
+    for (int buffer = 0; buffer < BUFFER_COUNT; buffer++) release(painter, buffer);
+    if (painter->device) painter->calls->close(painter->device);
+    free(painter);
+}
+
+mc_status mc_painter_open(mc_target target, const mc_sim_options *options, const char *ptx, mc_painter **out,
+                          mc_error *err) {
+    if (target == MC_TARGET_CUDA && !ptx) return MC_FAIL(err, MC_DATA_ERROR, "drawing on a GPU needs the painter's PTX");
+    mc_painter *painter = mc_host_allocate(1, sizeof *painter, err);
+    if (!painter) return MC_DEVICE_ERROR;
+    painter->calls = target == MC_TARGET_CUDA ? &mc_cuda_device : &mc_cpu_device;
+    painter->code.bytes = ptx; /* read only while the device opens */
+    painter->program = (mc_program){.target = target,
+                                    .host_kernels = HOST_KERNELS,
+                                    .kernels = KERNELS,
+                                    .kernel_count = KERNEL_COUNT,
+                                    .codes = &painter->code,
+                                    .code_count = 1};
+    mc_status status = painter->calls->open(&painter->program, options, &painter->device, err);
+    if (status == MC_OK) status = reserve(painter, CONTROL, sizeof(mc_control), err);
+    if (status == MC_OK) status = reserve(painter, EASEL, sizeof(mc_easel), err);
+    if (status == MC_OK) *out = painter;
+    else mc_painter_close(painter);
+    return status;
+}
+
+static bool is_within(double number, double least, double most) { return number >= least && number <= most; }
+
+static bool is_sound_layer(const mc_scene *scene, const mc_layer *layer) {
+    double widest = layer->style <= MC_ARROWS ? MC_MOST_MARK_PIXELS : MC_MOST_PICTURE_SIDE;
+    return is_within(layer->style, MC_DOTS, MC_IMAGE) && is_within(layer->place, MC_AT_FIELD, MC_AT_RANK) &&
+           is_within(layer->coloring, MC_PLAIN, MC_BY_HEADING) && layer->cells[0] > 0 && layer->cells[1] > 0 &&
+           is_within(layer->half[0], 0, widest) && is_within(layer->half[1], 0, widest) && layer->usual > 0 &&
+           is_within(layer->rim, 0, widest) &&
+           (layer->style != MC_IMAGE || (scene->moments == 1 && layer->coloring != MC_PLAIN));
+}
+
+static bool is_sound(const mc_scene *scene) {
+    bool holds = is_within(scene->width, 1, MC_MOST_PICTURE_SIDE) && is_within(scene->height, 1, MC_MOST_PICTURE_SIDE) &&
+                 is_within(scene->layer_count, 0, MC_MOST_LAYERS) && is_within(scene->line_count, 0, MC_MOST_LINES) &&
+                 is_within(scene->moments, 1, MC_MOST_PICTURE_SIDE) && scene->steps_between > 0 &&
+                 is_within(scene->probe_reach, 0, MC_MOST_PICTURE_SIDE);
+    for (int32_t i = 0; holds && i < scene->layer_count; i++) holds = is_sound_layer(scene, &scene->layers[i]);
+    return holds;
+}
+
+static size_t pixels_in(const mc_scene *scene) { return (size_t)scene->width * (size_t)scene->height; }
+
+static size_t plane_bytes(const mc_scene *scene, int32_t layer) {
+    int32_t style = scene->layers[layer].style;
+    return style == MC_IMAGE ? 0 : pixels_in(scene) * sizeof(uint64_t) * (style >= MC_MEANS ? 2 : 1);
+}
+
+static mc_status clear_canvas(mc_painter *painter, mc_error *err) {
+    const mc_scene *scene = &painter->easel.scene;
+    size_t planes = 0;
+    for (int32_t i = 0; i < scene->layer_count; i++) planes += plane_bytes(scene, i);
+    MC_TRY(reserve(painter, CANVAS, planes + 3 * pixels_in(scene), err));
+    char *next = painter->buffers[CANVAS];
+    for (int32_t i = 0; i < scene->layer_count; next += plane_bytes(scene, i++))
+        painter->easel.brushes[i].plane = plane_bytes(scene, i) ? (uint64_t *)next : NULL;
+    painter->easel.pixels = (uint8_t *)next;
+    return planes ? painter->calls->zero(painter->device, painter->buffers[CANVAS], planes, err) : MC_OK;
+}
+
+mc_status mc_painter_begin(mc_painter *painter, const mc_scene *scene, bool wants_pixels, mc_error *err) {
+    if (!is_sound(scene)) return MC_FAIL(err, MC_DATA_ERROR, "the scene cannot be drawn");
+    painter->easel = (mc_easel){.scene = *scene};
+    painter->moments = 0;
+    if (wants_pixels) MC_TRY(clear_canvas(painter, err));
+    return painter->calls->upload(painter->device, painter->buffers[EASEL], &painter->easel, sizeof painter->easel, err);
+}
+
+static mc_status launch(mc_painter *painter, int32_t kernel, int64_t items, int32_t argument, mc_error *err) {
+    int64_t blocks = 1 + (items - 1) / (painter->calls->is_host ? MC_PAINT_ITEMS : MC_PAINT_THREADS);
+    if (!painter->calls->is_host && blocks > MOST_GPU_BLOCKS) blocks = MOST_GPU_BLOCKS;
+    return painter->calls->launch(painter->device, &(mc_launch){kernel, (int32_t)blocks, argument, painter->buffers}, err);
+}
+
+/* Where the device has that part of the easel. */
+static char *on_device(const mc_painter *painter, const void *part) {
+    return (char *)painter->buffers[EASEL] + ((const char *)part - (const char *)&painter->easel);
+}
+
+static bool suits(const mc_layer *layer, const mc_subject *subject) {
+    int32_t color = subject->color.element, place = subject->place.element;
+    bool is_choice = color == MC_BOOL || color == MC_ENUM || color == MC_REF;
+    return (layer->coloring == MC_PLAIN || (subject->color.first && is_choice == (layer->coloring == MC_BY_CHOICE))) &&
+           (layer->place == MC_AT_RANK || (subject->place.first && (place == MC_REF) == (layer->place == MC_AT_CELL))) &&
+           (layer->style != MC_IMAGE || (int64_t)layer->cells[0] * layer->cells[1] == subject->count);
+}
+
+mc_status mc_painter_stamp(mc_painter *painter, int32_t layer, int32_t moment, const mc_subject *subject, mc_error *err) {
+    const mc_layer *plan = &painter->easel.scene.layers[layer];
+    if (!suits(plan, subject)) return MC_FAIL(err, MC_DATA_ERROR, "a layer of the scene does not suit its population");
+    mc_brush *brush = &painter->easel.brushes[layer];
+    mc_marks_found *found = &painter->easel.found[layer];
+    brush->subject = *subject;
+    brush->moment = moment;
+    painter->moments = moment + 1;
+    MC_TRY(painter->calls->upload(painter->device, on_device(painter, brush), brush, sizeof *brush, err));
+    if (subject->count == 0 || (plan->style == MC_IMAGE && plan->coloring != MC_BY_NUMBER)) return MC_OK;
+    MC_TRY(launch(painter, STAMP, subject->count, layer, err));
+    return painter->calls->download(painter->device, found, on_device(painter, found), sizeof *found, err);
+}
+
+static void read_range(const mc_marks_found *found, int which, double *least, double *most) {
+    *least = found->most[which] ? mc_number_of(~found->least[which]) : 1;
+    *most = found->most[which] ? mc_number_of(found->most[which]) : 0;
+}
+
+static mc_survey survey_of(const mc_marks_found *found, int32_t place) {
+    uint64_t id = found->probed & (((uint64_t)1 << MC_PROBED_ID_BITS) - 1);
+    mc_survey survey = {.axes = place == MC_VEC3 ? 3 : place == MC_VEC2 ? 2 : 1,
+                        .probed = found->probed ? (int64_t)id : MC_NONE};
+    read_range(found, 0, &survey.low, &survey.high);
+    for (int axis = 0; axis < MC_MAX_AXES; axis++) read_range(found, 1 + axis, &survey.least[axis], &survey.most[axis]);
+    return survey;
+}
+
+mc_status mc_painter_finish(mc_painter *painter, uint8_t *pixels, mc_findings *found, mc_error *err) {
+    const mc_easel *easel = &painter->easel;
+    *found = (mc_findings){.moments = painter->moments};
+    for (int32_t i = 0; i < easel->scene.layer_count; i++)
+        found->layers[i] = survey_of(&easel->found[i], easel->brushes[i].subject.place.element);
+    if (!pixels) return MC_OK;
+    MC_TRY(launch(painter, COMPOSE, (int64_t)pixels_in(&easel->scene), 0, err));
+    return painter->calls->download(painter->device, pixels, easel->pixels, 3 * pixels_in(&easel->scene), err);
+}

@@ -1,0 +1,21 @@
+/* Runs the kernels that paint, on a device of its own that shares its memory with the members'. It keeps its planes from
+ * one picture to the next. A picture is `begin`, a `stamp` for each layer at each moment, and `finish`. */
+#ifndef MC_PICTURES_PAINTER_H
+#define MC_PICTURES_PAINTER_H
+
+#include "easel.h"
+
+typedef struct mc_painter mc_painter;
+
+/* Of `options`, it reads the device and the threads. Pair with mc_painter_close, which accepts NULL. */
+mc_status mc_painter_open(mc_target target, const mc_sim_options *options, const char *ptx, mc_painter **out,
+                          mc_error *err);
+void mc_painter_close(mc_painter *painter);
+
+/* Refuses a scene that the kernels could not trust. */
+mc_status mc_painter_begin(mc_painter *painter, const mc_scene *scene, bool wants_pixels, mc_error *err);
+/* When it returns, the members may change, unless they are an image. */
+mc_status mc_painter_stamp(mc_painter *painter, int32_t layer, int32_t moment, const mc_subject *subject, mc_error *err);
+mc_status mc_painter_finish(mc_painter *painter, uint8_t *pixels, mc_findings *found, mc_error *err);
+
+#endif
