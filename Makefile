@@ -115,7 +115,7 @@ demo:
 
 test:
 	@$(packages) install test
-	@$(RUBY) make/dev_gems.rb install rspec
+	@$(RUBY) make/dev_gems.rb install rspec webrick ferrum
 	@$(MAKE) $(parallel) all
 	@$(gem_command) rspec $(SPECS)
 

@@ -17,13 +17,18 @@ Gem::Specification.new do |spec|
 
   spec.files = Dir.glob(%w[LICENSE README.md Makefile make/* docs/*.md examples/*.rb
                            {compiler,runtime}/**/*.*
-                           ruby-ext/extconf.rb ruby-ext/{exe,ext,mascudac}/* ruby-ext/{lib,sig}/**/*.{rb,rbs} ruby-ext/lib/mascuda/pictures/glyphs.*],
+                           ruby-ext/extconf.rb ruby-ext/{exe,ext,mascudac}/* ruby-ext/{lib,sig}/**/*.{rb,rbs} ruby-ext/lib/mascuda/pictures/glyphs.*
+                           ruby-ext/lib/mascuda/view/assets/*],
                         base: __dir__)
   spec.extensions = ["ruby-ext/extconf.rb"]
   spec.require_paths = ["ruby-ext/lib"]
   spec.bindir = "ruby-ext/exe"
   spec.executables = %w[mascuda mascudac]
 
+  # Only `mascuda view` loads it.
+  spec.add_dependency "webrick", "~> 1.8"
+
+  spec.add_development_dependency "ferrum", "~> 0.19"
   spec.add_development_dependency "rspec", "~> 3.12"
   # A new minor release of either brings new findings.
   spec.add_development_dependency "rubocop", "~> 1.92.0"

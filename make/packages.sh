@@ -23,7 +23,12 @@ has_pandas() {
     return 1
 }
 
-has_libpng() { PATH="$PATH:/sbin:/usr/sbin" ldconfig -p 2>/dev/null | grep -q 'libpng16\.so\.16'; }
+has_library() { PATH="$PATH:/sbin:/usr/sbin" ldconfig -p 2>/dev/null | grep -qF "$1"; }
+
+# Ubuntu's name for it lacks the 0.
+turbojpeg_package() {
+    if apt-cache show libturbojpeg 2>/dev/null | grep -q '^Package:'; then echo libturbojpeg; else echo libturbojpeg0; fi
+}
 
 # The LLVM to install: the one asked for, else the oldest supported one that apt offers.
 llvm_major() {
@@ -50,7 +55,9 @@ missing() {
             has git || echo git
             has bundle || echo ruby-bundler
             has_pandas || echo python3-pandas
-            has_libpng || echo libpng16-16
+            has_library libpng16.so.16 || echo libpng16-16
+            has_library libturbojpeg.so.0 || turbojpeg_package
+            has chromium || has chromium-browser || has google-chrome || echo chromium
             ;;
         mpi) has_open_mpi || echo openmpi-bin libopenmpi-dev ;;
         lint) for tool in clang-format-19 clang-tidy-19 shellcheck; do has $tool || echo $tool; done ;;

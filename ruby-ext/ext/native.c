@@ -52,6 +52,7 @@ RUBY_FUNC_EXPORTED void Init_native(void) {
     mc_define_packed(native);
     mc_define_arrays(native);
     mc_define_compiler(native);
+    mc_define_jpeg(native);
     mc_define_mpi(native);
     mc_define_opening(native);
     mc_define_sim(native);

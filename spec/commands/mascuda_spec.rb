@@ -11,7 +11,7 @@ RSpec.describe "mascuda" do
   end
 
   it "names its commands when given none" do
-    expect(mascuda).to fail_with_status(2, /run, sweep, tune, list, doctor/)
+    expect(mascuda).to fail_with_status(2, /run, view, sweep, tune, list, doctor/)
   end
 
   it "suggests a command for a misspelt one" do

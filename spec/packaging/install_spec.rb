@@ -18,6 +18,15 @@ RSpec.describe "installing", :toolchain do
 
   def tool(name) = [RbConfig.ruby, "-S", name]
 
+  # A copy of the installed webrick, as a folder of gems holds it, since no registry may be asked.
+  def provide_webrick(home)
+    webrick = Gem::Specification.find_by_name("webrick")
+    FileUtils.mkdir_p(["#{home}/gems", "#{home}/specifications"])
+    FileUtils.cp_r(webrick.full_gem_path, "#{home}/gems/#{webrick.full_name}")
+    FileUtils.cp(webrick.loaded_from, "#{home}/specifications")
+    webrick
+  end
+
   def expect_to_work(ruby:, mascuda:, mascudac:)
     boids = %w[run boids --steps 3 --set count=300 --seed 1 --backend cpu]
     expect(run!(*mascuda, *boids)).to include(self.mascuda(*boids).out[/^digest +\h{64}$/])
@@ -28,6 +37,7 @@ RSpec.describe "installing", :toolchain do
 
   it "works from the built gem" do
     env["GEM_HOME"] = env["GEM_PATH"] = "#{folder}/my gems"
+    provide_webrick(env["GEM_HOME"])
     run!(*tool("gem"), "build", "mascuda.gemspec", "--output", "#{folder}/mascuda.gem", chdir: root)
     run!(*tool("gem"), *%w[install mascuda.gem --norc --local --no-document],
          "--install-dir", env["GEM_HOME"], "--bindir", "#{folder}/bin")
@@ -41,7 +51,11 @@ RSpec.describe "installing", :toolchain do
     system("cp", "--parents", "mascuda.gemspec", *files, "#{folder}/repository", chdir: root, exception: true)
     [%w[init], %w[add .], %w[-c user.name=Spec -c user.email=spec@example.org -c commit.gpgsign=false commit -m All]]
       .each { run!("git", "-C", "repository", *_1) }
-    write("Gemfile", %(gem "mascuda", git: "file://#{folder}/repository"\n))
+    webrick = provide_webrick(folder)
+    write("Gemfile", <<~RUBY)
+      gem "mascuda", git: "file://#{folder}/repository"
+      gem "webrick", "#{webrick.version}", path: "gems/#{webrick.full_name}"
+    RUBY
     env.update("BUNDLE_PATH" => "#{folder}/bundle", "BUNDLE_USER_HOME" => "#{folder}/home")
     run!(*tool("bundle"), "install")
 

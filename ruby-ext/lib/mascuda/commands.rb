@@ -14,6 +14,7 @@ require_relative "commands/list"
 require_relative "commands/run"
 require_relative "commands/sweep_command"
 require_relative "commands/tune"
+require_relative "commands/view"
 require_relative "commands/main"
 
 module MasCUDA

@@ -4,8 +4,8 @@ module MasCUDA
   module Commands
     # `mascuda` itself, which hands over to a subcommand.
     class Main < Command
-      SUBCOMMANDS = { "run" => Run, "sweep" => SweepCommand, "tune" => Tune, "list" => List,
-                      "doctor" => Doctor }.freeze
+      SUBCOMMANDS = { "run" => Run, "view" => ViewCommand, "sweep" => SweepCommand, "tune" => Tune,
+                      "list" => List, "doctor" => Doctor }.freeze
 
       def start(arguments)
         first, *rest = arguments

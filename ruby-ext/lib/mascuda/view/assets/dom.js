@@ -1,0 +1,28 @@
+// Names and messages come from the model, so they only ever enter the page as text nodes.
+
+export const byId = (id) => document.getElementById(id);
+
+export function element(tag, properties = {}, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+// Leaves the same text alone, so that it can be selected.
+export function setText(node, text) {
+  if (node.textContent !== text) node.textContent = text;
+}
+
+// Without a message, the node is hidden.
+export function say(node, message) {
+  node.hidden = !message;
+  setText(node.querySelector("pre") ?? node, message ?? "");
+}
+
+export function painted(background) {
+  const patch = element("i");
+  patch.style.background = background;
+  return patch;
+}
+
+export const swatch = (color, label) => element("span", { className: "swatch" }, painted(color), label);

@@ -1,0 +1,50 @@
+# frozen_string_literal: true
+
+module MasCUDA
+  module View
+    # The top-level constants and methods of a model's file. Rules find them by name whenever a simulation is made, so
+    # they must always be those of the model on show.
+    class Definitions
+      def initialize(path)
+        @path = path.b
+        @restored = []
+      end
+
+      # Removes them for the block to define anew, and brings them back unless it returns.
+      def replace
+        old = withdraw
+        result = yield
+        old = nil
+        result
+      ensure
+        restore(old[0], old[1]) if old
+      end
+
+      private
+
+      def withdraw = [withdraw_constants, withdraw_methods]
+
+      def withdraw_constants
+        names = Object.constants.select { |name| @restored.include?(name) || here?(Object.const_source_location(name)) }
+        @restored = []
+        names.to_h { |name| [name, Object.__send__(:remove_const, name)] }
+      end
+
+      def withdraw_methods
+        names = Object.instance_methods(false) + Object.private_instance_methods(false)
+        methods = names.to_h { |name| [name, Object.instance_method(name)] }
+        methods.select { |_, method| here?(method.source_location) }.each_key { |name| Object.remove_method(name) }
+      end
+
+      # Ruby will say that these constants come from here, so their names are kept.
+      def restore(constants, methods)
+        withdraw
+        constants.each { |name, value| Object.const_set(name, value) }
+        @restored = constants.keys
+        methods.each { |name, method| Object.__send__(:private, Object.define_method(name, method)) }
+      end
+
+      def here?(location) = location&.first.to_s.b == @path
+    end
+  end
+end

@@ -1,0 +1,44 @@
+# frozen_string_literal: true
+
+module MasCUDA
+  module View
+    # Turns frames into files. A crowd looks like noise, whose PNG is slow and large, so moving ones become JPEGs.
+    # Threads share it without a lock: a race can only pick the other format for a frame.
+    class Encoder
+      PNG_SECONDS = 0.025
+      PNG_BYTES = 150_000
+      # After a PNG that was too slow or large, the next is tried this many seconds later.
+      RETRY_SECONDS = 10
+      # The quality sinks until a frame fits: 30 a second are then 60 Mbit/s.
+      JPEG_BYTES = 250_000
+      QUALITIES = (30..90)
+
+      def initialize
+        @jpeg = Native::Jpeg.available?
+        @png_due = 0.0
+        @quality = QUALITIES.end
+      end
+
+      # The media type, and the bytes.
+      def encode(frame, exact:)
+        exact || !@jpeg || View.now >= @png_due ? ["image/png", png(frame)] : ["image/jpeg", jpeg(frame)]
+      end
+
+      private
+
+      def png(frame)
+        started = View.now
+        file = frame.to_png(quick: true)
+        @png_due = View.now - started > PNG_SECONDS || file.bytesize > PNG_BYTES ? started + RETRY_SECONDS : 0.0
+        file
+      end
+
+      def jpeg(frame)
+        file = Native::Jpeg.encode(frame.pixels, frame.width, frame.height, @quality)
+        @quality = (@quality - 10).clamp(QUALITIES) if file.bytesize > JPEG_BYTES
+        @quality = (@quality + 10).clamp(QUALITIES) if file.bytesize < JPEG_BYTES / 3
+        file
+      end
+    end
+  end
+end

@@ -1,0 +1,104 @@
+# frozen_string_literal: true
+
+module MasCUDA
+  module View
+    # A simulation's metrics, thinned to a bounded number of points. A point is a step, and each metric's numbers.
+    class Plots
+      MOST_POINTS = 2000
+      MOST_LINES = 8
+      # Reading a series copies all of it. Once the rows hold more numbers than this, the present values are sampled.
+      MOST_NUMBERS = 1_000_000
+      AXES = %w[x y z].freeze
+
+      attr_reader :names
+      # What any thread may read. While its stride stays, points are only added. The newest need not be among them.
+      attr_reader :snapshot
+
+      def initialize(simulation)
+        @simulation = simulation
+        @names = simulation.metrics.keys - [:step]
+        @lines = names.map { [] }
+        @points = []
+        @stride = 1
+        @rows_read = 0
+        @row_numbers = 1
+        @period = nil
+        @snapshot = { stride: 1, points: [], newest: nil, texts: [], lines: @lines }
+      end
+
+      def update
+        return if names.empty? || @simulation.steps.zero?
+
+        rows = @simulation.metrics.size
+        rows.zero? || rows * @row_numbers > MOST_NUMBERS ? sample : read(rows)
+      end
+
+      private
+
+      def sample = publish(@simulation.steps, names.map { |name| @simulation.metric(name) })
+
+      def read(rows)
+        return if rows == @rows_read
+
+        series = names.map { |name| @simulation.metrics[name] }
+        period = period_of(rows)
+        while (row = (next_step + period - 1) / period) < rows - 1
+          keep(point(row * period, series.map { |values| values.fetch(row) }))
+        end
+        @rows_read = rows
+        publish((rows - 1) * period, series.map { |values| values.fetch(rows - 1) })
+      end
+
+      def period_of(rows) = rows < 2 ? 1 : (@period ||= @simulation.metrics[:step].fetch(1))
+
+      def next_step = @points.last&.then { |step, _| (step / @stride + 1) * @stride } || 0
+
+      def publish(step, values)
+        newest = point(step, values)
+        keep(newest) if step >= next_step
+        @row_numbers = [@row_numbers, values.sum { |value| parts(value).size }].max
+        @snapshot = { stride: @stride, points: @points.dup, newest:, texts: values.map { Text.of(_1) }, lines: @lines }
+      end
+
+      def keep(point)
+        @points << point
+        while @points.size > MOST_POINTS
+          @stride *= 2
+          @points = @points.uniq { |step, _| step / @stride }
+        end
+      end
+
+      # A metric that may be nil shows its shape only when it is not.
+      def point(step, values)
+        @lines = values.each_with_index.map { |value, index| value.nil? ? @lines.fetch(index) : labels(value) }
+        [step, values.map { |value| parts(value).first(MOST_LINES).map { |part| number(part) } }]
+      end
+
+      def labels(value)
+        case value
+        when Vector then AXES.first(value.to_a.size)
+        when Array then parts(value).first(MOST_LINES).each_index.map(&:to_s)
+        else [""]
+        end
+      end
+
+      def parts(value)
+        case value
+        when Vector then value.to_a
+        when Array then value.flat_map { |item| parts(item) }
+        else [value]
+        end
+      end
+
+      # Nil leaves a gap in the line.
+      def number(part)
+        case part
+        when Integer then part
+        when Float then part if part.finite?
+        when true then 1
+        when false then 0
+        end
+      end
+    end
+  end
+end
