@@ -17,8 +17,8 @@ Gem::Specification.new do |spec|
 
   spec.files = Dir.glob(%w[LICENSE README.md Makefile make/* docs/*.md examples/*.rb
                            {compiler,runtime}/**/*.*
-                           ruby-ext/extconf.rb ruby-ext/{exe,ext,mascudac}/* ruby-ext/{lib,sig}/**/*.{rb,rbs} ruby-ext/lib/mascuda/pictures/glyphs.*
-                           ruby-ext/lib/mascuda/view/assets/*],
+                           ruby-ext/extconf.rb ruby-ext/{exe,ext,mascudac}/* ruby-ext/{lib,sig}/**/*.{rb,rbs}
+                           ruby-ext/lib/mascuda/pictures/glyphs.* ruby-ext/lib/mascuda/view/assets/*],
                         base: __dir__)
   spec.extensions = ["ruby-ext/extconf.rb"]
   spec.require_paths = ["ruby-ext/lib"]

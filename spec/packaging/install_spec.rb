@@ -30,6 +30,7 @@ RSpec.describe "installing", :toolchain do
   def expect_to_work(ruby:, mascuda:, mascudac:)
     boids = %w[run boids --steps 3 --set count=300 --seed 1 --backend cpu]
     expect(run!(*mascuda, *boids)).to include(self.mascuda(*boids).out[/^digest +\h{64}$/])
+    expect(Dir.glob("**/lib/mascuda/view/assets/{index.html,uPlot.LICENSE.txt}", base: folder).size).to be >= 2
     expect(run!(*mascudac, "boids")).to match(/\.entry \w*flock/)
     expect(run!(*ruby, "-e", 'require "mascuda"; puts $LOADED_FEATURES.grep(/mascuda/)').lines)
       .to include(/native\.so$/).and all(start_with(folder))
@@ -39,7 +40,7 @@ RSpec.describe "installing", :toolchain do
     env["GEM_HOME"] = env["GEM_PATH"] = "#{folder}/my gems"
     provide_webrick(env["GEM_HOME"])
     run!(*tool("gem"), "build", "mascuda.gemspec", "--output", "#{folder}/mascuda.gem", chdir: root)
-    run!(*tool("gem"), *%w[install mascuda.gem --norc --local --no-document],
+    run!(*tool("gem"), *%w[install mascuda.gem --norc --local --no-document --ignore-dependencies],
          "--install-dir", env["GEM_HOME"], "--bindir", "#{folder}/bin")
 
     expect_to_work(ruby: [RbConfig.ruby], mascuda: ["bin/mascuda"], mascudac: ["bin/mascudac"])

@@ -91,7 +91,7 @@ RSpec.describe "mascuda view's server", :unsanitized do
         expect(view.get("frame", **LiveView::SHOT, **wrong)).to be_refused(422, /#{wrong.keys.first}/)
       end
       expect(view.get("frame")).to be_refused(400)
-      expect(view.get("agent", population: "nobody", id: 0)).to be_refused(422, /nobody/)
+      expect(view.json("agent", population: "nobody", id: 0)).to be_nil
     end
 
     it "runs and answers while clients stall or leave" do

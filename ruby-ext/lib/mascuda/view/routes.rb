@@ -95,9 +95,17 @@ module MasCUDA
         table = @player.visit { _1.simulation.metrics.to_h }
         Dir.mktmpdir("mascuda") do |folder|
           path = File.join(folder, "metrics.csv")
-          Files.write_values(path, table)
+          politely { Files.write_values(path, table) }
           File.open(path, "rb")
         end
+      end
+
+      # The run needs the GVL after each batch, and a busy thread of the usual priority keeps it for 100 ms.
+      def politely
+        Thread.current.priority = -3
+        yield
+      ensure
+        Thread.current.priority = 0
       end
     end
   end

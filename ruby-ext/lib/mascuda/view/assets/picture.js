@@ -15,6 +15,8 @@ function legendKey({ title, kind, labels, colors }) {
   const ramp = () => element("div", { className: "ramp" }, painted(`linear-gradient(to right, ${colors})`),
     element("div", {}, ...labels.map((label) => element("span", {}, label))));
   const marks = kind === "ramp" ? [ramp()] : labels.map((label, index) => swatch(colors[index], label));
+  // A population of one colour has a swatch without a label, which goes before its name.
+  if (kind !== "ramp" && labels.length === 1 && !labels[0]) return swatch(colors[0], title);
   return element("div", { className: "key" }, element("b", {}, title), ...marks);
 }
 
