@@ -27,7 +27,7 @@ module MasCUDA
       end
 
       # Without a seed, one is drawn.
-      def reset(seed) = @lock.synchronize { restart(recipe.with_seed(seed || SecureRandom.random_number(2**32))) }
+      def reset(seed) = @lock.synchronize { restart(recipe.with_seed(seed || SecureRandom.random_number(1 << 32))) }
 
       def reload
         @lock.synchronize do

@@ -116,7 +116,7 @@ module MasCUDA
       def paint(shot)
         started = View.now
         @painted = @scene
-        frame = showing.painter.draw(**shot)
+        frame = showing.painter.draw(width: shot[:width], height: shot[:height], camera: shot[:camera])
         @drawing_seconds = View.now - started
         [frame, @scene, @step]
       end
