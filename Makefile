@@ -1,7 +1,8 @@
 # make            build the extension and mascudac
-# make demo       install what is missing, build, and run boids and traffic
+# make demo       install what is missing, build, run boids and traffic, and draw them
 # make test       install what is missing, build, and run the specs (SPECS=... chooses some)
 # make bench      time the workloads beside hand-tuned CUDA and plain C (WORKLOADS="boids:1000000 --only gpu" chooses)
+# make gallery    draw the examples anew, into docs/gallery
 # make sanitize   run the specs of the C code under ASan, LSan and UBSan (SPECS=... chooses some)
 # make lint, make typecheck, make format: check, or tidy, the source (FILES=... chooses some)
 #
@@ -110,8 +111,13 @@ $(BUILD)/kernels-cuda.bc: $(KERNELS:%.c=$(BUILD)/cuda/%.bc) $(BUILD)/objects
 demo:
 	@$(packages) install
 	@$(MAKE) $(parallel) all
-	$(RUBY) ruby-ext/exe/mascuda run boids --steps 200
+	$(RUBY) ruby-ext/exe/mascuda run boids --steps 200 --picture $(BUILD)/boids.png
 	$(RUBY) ruby-ext/exe/mascuda run traffic --steps 1000 --set count=100000 --set length=500000
+	$(RUBY) ruby-ext/exe/mascuda run traffic --steps 600 --picture $(BUILD)/traffic.png
+	@echo 'The pictures are $(BUILD)/boids.png and $(BUILD)/traffic.png.'
+
+gallery: all
+	$(RUBY) make/gallery.rb
 
 test:
 	@$(packages) install test
@@ -131,7 +137,7 @@ clean:
 include make/lint.mk
 -include $(shell find $(BUILD) -path $(BUILD)/sanitize -prune -o -name '*.d' -print 2>/dev/null)
 
-.PHONY: all demo test sanitize bench clean FORCE
+.PHONY: all demo gallery test sanitize bench clean FORCE
 .SECONDARY: $(GENERATED)
 .DELETE_ON_ERROR:
 MAKEFLAGS += --no-builtin-rules --no-print-directory

@@ -58,6 +58,7 @@ missing() {
             has_library libpng16.so.16 || echo libpng16-16
             has_library libturbojpeg.so.0 || turbojpeg_package
             has chromium || has chromium-browser || has google-chrome || echo chromium
+            has ffmpeg || echo ffmpeg
             ;;
         mpi) has_open_mpi || echo openmpi-bin libopenmpi-dev ;;
         lint) for tool in clang-format-19 clang-tidy-19 shellcheck; do has $tool || echo $tool; done ;;

@@ -94,7 +94,8 @@ static bool fusion_fits(const mc_program *program, const mc_fusion *fusion) {
 
 static const char *placing_fault(const mc_program *program, const mc_placing *placing) {
     int32_t bytes = placing->axes * mc_real_bytes(program->precision);
-    if (!is_buffer(program, placing->buffer, MC_HOLDS_AGENTS, placing->population, bytes)) return "a placing has no room";
+    if (!is_buffer(program, placing->buffer, MC_HOLDS_AGENTS, placing->population, bytes))
+        return "a placing has no room";
     return routine_fault(program, placing->routine);
 }
 
@@ -118,7 +119,8 @@ const char *mc_program_fault(const mc_program *program) {
     for (int32_t i = 0; i < program->population_count && !fault; i++) fault = population_fault(program, i);
     for (int32_t i = 0; i < program->metric_count && !fault; i++)
         fault = routine_fault(program, program->metrics[i].routine);
-    for (int32_t i = 0; i < program->placing_count && !fault; i++) fault = placing_fault(program, &program->placings[i]);
+    for (int32_t i = 0; i < program->placing_count && !fault; i++)
+        fault = placing_fault(program, &program->placings[i]);
     for (int32_t i = 0; i < MC_ROUTINE_COUNT && !fault; i++) fault = routine_fault(program, program->routines[i]);
     return fault;
 }

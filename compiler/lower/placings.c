@@ -1,4 +1,5 @@
-/* The block of `draw_at`: where each agent is drawn. It sees its agent as another agent would, so it changes nothing. */
+/* The block of `draw_at`: where each agent is drawn. It sees its agent as another agent would, so it changes nothing.
+ */
 #include <math.h>
 
 #include "lower/world.h"

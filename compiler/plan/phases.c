@@ -211,7 +211,8 @@ static void plan_placings(planner *p) {
         const char *name = p->model->populations[placing->population].name;
         set_purpose(p, FORMAT("draw_at of %s", name), &placing->query.body);
         int buffer = store_buffer(p->store, FORMAT("%s drawn at", name), MC_HOLDS_AGENTS, placing->population, 0);
-        draft d = begin_phase(p, FORMAT("draw_%s_at", name), "draw_at", placing->population, start_of(&placing->query.body));
+        draft d =
+            begin_phase(p, FORMAT("draw_%s_at", name), "draw_at", placing->population, start_of(&placing->query.body));
         int axes = lower_placing(p->lowering, placing, buffer, d.kernel);
         p->store->buffers.items[buffer].plan.bytes = axes * mc_real_bytes(p->model->precision);
         p->placings[i] = (mc_placing){.population = placing->population, .axes = axes, .buffer = buffer};

@@ -59,7 +59,8 @@ static mc_strided strided_at(VALUE subject, long index, int32_t count, mc_precis
     return (mc_strided){column_at(subject, index, (int64_t)count * stride), stride, element};
 }
 
-/* [count, whether reals are doubles, ids, places, their element, colours, their element], with refs as they are stored. */
+/* [count, whether reals are doubles, ids, places, their element, colours, their element], with refs as they are stored.
+ */
 static mc_subject subject_from(VALUE list) {
     Check_Type(list, T_ARRAY);
     int32_t count = NUM2INT(rb_ary_entry(list, 0));

@@ -299,7 +299,8 @@ static VALUE sim_member(VALUE self, VALUE population, VALUE id) {
     VALUE values = new_column(bytes);
     bool found = false;
     mc_error err;
-    conclude(handle, mc_sim_read_member(handle->sim, p, integer_from(id, "an id"), RSTRING_PTR(values), &found, &err), &err);
+    conclude(handle, mc_sim_read_member(handle->sim, p, integer_from(id, "an id"), RSTRING_PTR(values), &found, &err),
+             &err);
     return found ? values : Qnil;
 }
 

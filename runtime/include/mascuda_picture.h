@@ -1,5 +1,5 @@
-/* Draws agents where they lie, so that only pixels leave the device. A scene says what goes where, and in which colours;
- * choosing that is the caller's work. One scene gives the same pixels on every device.
+/* Draws agents where they lie, so that only pixels leave the device. A scene says what goes where, and in which
+ * colours; choosing that is the caller's work. One scene gives the same pixels on every device.
  *
  * A scene and its findings hold no pointers and no padding, so that they can travel as they are. */
 #ifndef MASCUDA_PICTURE_H
@@ -62,13 +62,13 @@ typedef struct {
     uint32_t background, line_color;
     float probe[2], probe_reach; /* the pixel whose nearest member is wanted, and how far off that may be */
     uint32_t unused;
-    float lines[MC_MOST_LINES][4]; /* from x, y to x, y */
+    float lines[MC_MOST_LINES][4];   /* from x, y to x, y */
     mc_layer layers[MC_MOST_LAYERS]; /* later ones lie on top */
 } mc_scene;
 
 /* Of all a layer's members, seen or not. Where there is no finite number, the least is above the most. */
 typedef struct {
-    double low, high; /* MC_BY_NUMBER */
+    double low, high;                             /* MC_BY_NUMBER */
     double least[MC_MAX_AXES], most[MC_MAX_AXES]; /* MC_AT_FIELD and MC_AT_PLACING */
     int64_t axes;                                 /* of those places */
     int64_t probed;                               /* an id, or MC_NONE */
@@ -79,8 +79,8 @@ typedef struct {
     mc_survey layers[MC_MOST_LAYERS];
 } mc_findings;
 
-/* `pixels` gets red, green and blue of each, top row first; with NULL there are only findings. A GPU needs `ptx`, which is
- * runtime/pictures/paint.c compiled for it. A failure does not spoil the simulation. */
+/* `pixels` gets red, green and blue of each, top row first; with NULL there are only findings. A GPU needs `ptx`, which
+ * is runtime/pictures/paint.c compiled for it. A failure does not spoil the simulation. */
 mc_status mc_sim_draw(mc_sim *sim, const mc_scene *scene, const char *ptx, uint8_t *pixels, mc_findings *found,
                       mc_error *err);
 

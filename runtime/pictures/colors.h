@@ -50,7 +50,8 @@ static inline uint32_t color_of(const mc_layer *layer, int32_t element, point va
     double number = value.at[0];
     switch (layer->coloring) {
     case MC_BY_CHOICE:
-        return element == MC_REF && number == 0 ? layer->odd_color : layer->colors[(uint32_t)(int32_t)number % MC_COLORS];
+        return element == MC_REF && number == 0 ? layer->odd_color
+                                                : layer->colors[(uint32_t)(int32_t)number % MC_COLORS];
     case MC_BY_NUMBER:
         if (!is_finite(number)) return layer->odd_color;
         return color_at(layer, (float)((number - layer->low) / (layer->high - layer->low)));

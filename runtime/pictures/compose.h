@@ -19,7 +19,7 @@ static inline uint32_t with_line(uint32_t under, uint32_t color, const float *li
 
 static inline int32_t samples_along(double pixels_a_cell) {
     double cells = 1 / __builtin_fabs(pixels_a_cell);
-    return cells > MOST_SAMPLES - 1 ? MOST_SAMPLES : cells > 1 ? (int32_t)cells + 1 : 1;
+    return cells > MOST_SAMPLES - 1 ? MOST_SAMPLES : cells > 2 ? 3 : cells > 1 ? 2 : 1;
 }
 
 /* MC_NONE outside the grid. */
@@ -28,7 +28,8 @@ static inline int32_t cell_under(const mc_layer *layer, int axis, int32_t pixel,
     return at >= 0 && at < layer->cells[axis] ? (int32_t)at : MC_NONE;
 }
 
-static inline uint32_t with_image(uint32_t under, const mc_layer *layer, const mc_subject *subject, int32_t x, int32_t y) {
+static inline uint32_t with_image(uint32_t under, const mc_layer *layer, const mc_subject *subject, int32_t x,
+                                  int32_t y) {
     int32_t across = samples_along(layer->to_pixels[0][0]), down = samples_along(layer->to_pixels[1][1]);
     uint32_t sums[3] = {0}, mean = 0;
     for (int32_t j = 0; j < down; j++) {

@@ -40,7 +40,8 @@ static mc_status find_subject(mc_sim *sim, const mc_layer *layer, mc_subject *ou
     return MC_OK;
 }
 
-static mc_status stamp_moment(mc_painter *painter, mc_sim *shown, const mc_scene *scene, int32_t moment, mc_error *err) {
+static mc_status stamp_moment(mc_painter *painter, mc_sim *shown, const mc_scene *scene, int32_t moment,
+                              mc_error *err) {
     for (int32_t i = 0; i < scene->layer_count; i++) {
         mc_subject subject;
         MC_TRY(find_subject(shown, &scene->layers[i], &subject, err));

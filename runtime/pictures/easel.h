@@ -18,8 +18,8 @@ typedef struct {
     int32_t count, precision;
 } mc_subject;
 
-/* A plane has two words for each pixel. Marks keep the greatest mc_mark in the first half. Means add up the count and red
- * there, and green and blue in the second. Neither depends on who comes first. */
+/* A plane has two words for each pixel. Marks keep the greatest mc_mark in the first half. Means add up the count and
+ * red there, and green and blue in the second. Neither depends on who comes first. */
 typedef struct {
     mc_subject subject;
     uint64_t *plane; /* NULL for an image, or if nothing is painted */
@@ -56,7 +56,8 @@ static inline double mc_number_of(uint64_t key) {
     return (mc_number_bits){.bits = key >> 63 ? key & ~((uint64_t)1 << 63) : ~key}.number;
 }
 
-/* On a GPU, a thread takes every (blocks * MC_PAINT_THREADS)th item. On the CPU, a block takes MC_PAINT_ITEMS in a row. */
+/* On a GPU, a thread takes every (blocks * MC_PAINT_THREADS)th item. On the CPU, a block takes MC_PAINT_ITEMS in a row.
+ */
 #define MC_PAINT_THREADS 256
 #define MC_PAINT_ITEMS 4096
 

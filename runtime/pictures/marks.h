@@ -60,7 +60,8 @@ static inline void put_shape(const mc_scene *scene, const mc_layer *layer, uint6
             float cover = 0.5F + depth_in(m, radius, (float)x + 0.5F - m->x, (float)y + 0.5F - m->y);
             if (!(cover * FULL_COVER >= 1)) continue;
             float rim = layer->rim > 0 ? 1 + layer->rim - cover : 0;
-            uint32_t color = rim <= 0 ? m->color : blend(m->color, scene->background, rim >= 1 ? 256 : (uint32_t)(rim * 256));
+            uint32_t color =
+                rim <= 0 ? m->color : blend(m->color, scene->background, rim >= 1 ? 256 : (uint32_t)(rim * 256));
             uint64_t covered = cover >= 1 ? FULL_COVER : (uint64_t)(cover * FULL_COVER);
             raise_if_lower(&plane[y * scene->width + x], covered << COVER_SHIFT | m->order | color);
         }

@@ -56,7 +56,8 @@ static inline void stamp_member(const mc_scene *scene, const mc_layer *layer, co
     const mc_subject *subject = &brush->subject;
     point value = layer->coloring == MC_PLAIN ? (point){{0}} : read_point(subject->color, subject->precision, slot);
     if (layer->coloring == MC_BY_NUMBER && is_finite(value.at[0])) note(found, 0, value.at[0]);
-    if (layer->style == MC_IMAGE || (layer->skips_zero && value.at[0] == 0 && value.at[1] == 0 && value.at[2] == 0)) return;
+    if (layer->style == MC_IMAGE || (layer->skips_zero && value.at[0] == 0 && value.at[1] == 0 && value.at[2] == 0))
+        return;
 
     uint32_t rank = subject->ranks ? (uint32_t)subject->ranks[slot] & INT32_MAX : (uint32_t)slot;
     point place = place_of(layer, subject, slot, rank);
@@ -68,7 +69,8 @@ static inline void stamp_member(const mc_scene *scene, const mc_layer *layer, co
         at[axis] = project(row, place) + row[3] * brush->moment + row[4];
     }
     double margin = layer->half[0] + layer->half[1] + scene->probe_reach + 1;
-    if (!(at[0] > -margin && at[0] < scene->width + margin && at[1] > -margin && at[1] < scene->height + margin)) return;
+    if (!(at[0] > -margin && at[0] < scene->width + margin && at[1] > -margin && at[1] < scene->height + margin))
+        return;
 
     mark m = {.x = (float)at[0], .y = (float)at[1], .order = (uint64_t)rank << RANK_SHIFT};
     if (scene->probe_reach > 0) note_probe(found, scene, subject, &m, rank);

@@ -32,7 +32,8 @@ struct mc_painter {
 };
 
 static void release(mc_painter *painter, int buffer) {
-    if (painter->buffers[buffer]) painter->calls->release(painter->device, painter->buffers[buffer], painter->bytes[buffer]);
+    if (painter->buffers[buffer])
+        painter->calls->release(painter->device, painter->buffers[buffer], painter->bytes[buffer]);
     painter->buffers[buffer] = NULL;
     painter->bytes[buffer] = 0;
 }
@@ -55,7 +56,8 @@ void mc_painter_close(mc_painter *painter) {
 
 mc_status mc_painter_open(mc_target target, const mc_sim_options *options, const char *ptx, mc_painter **out,
                           mc_error *err) {
-    if (target == MC_TARGET_CUDA && !ptx) return MC_FAIL(err, MC_DATA_ERROR, "drawing on a GPU needs the painter's PTX");
+    if (target == MC_TARGET_CUDA && !ptx)
+        return MC_FAIL(err, MC_DATA_ERROR, "drawing on a GPU needs the painter's PTX");
     mc_painter *painter = mc_host_allocate(1, sizeof *painter, err);
     if (!painter) return MC_DEVICE_ERROR;
     painter->calls = target == MC_TARGET_CUDA ? &mc_cuda_device : &mc_cpu_device;
@@ -86,7 +88,8 @@ static bool is_sound_layer(const mc_scene *scene, const mc_layer *layer) {
 }
 
 static bool is_sound(const mc_scene *scene) {
-    bool holds = is_within(scene->width, 1, MC_MOST_PICTURE_SIDE) && is_within(scene->height, 1, MC_MOST_PICTURE_SIDE) &&
+    bool holds = is_within(scene->width, 1, MC_MOST_PICTURE_SIDE) &&
+                 is_within(scene->height, 1, MC_MOST_PICTURE_SIDE) &&
                  is_within(scene->layer_count, 0, MC_MOST_LAYERS) && is_within(scene->line_count, 0, MC_MOST_LINES) &&
                  is_within(scene->moments, 1, MC_MOST_PICTURE_SIDE) && scene->steps_between > 0 &&
                  is_within(scene->probe_reach, 0, MC_MOST_PICTURE_SIDE);
@@ -118,13 +121,15 @@ mc_status mc_painter_begin(mc_painter *painter, const mc_scene *scene, bool want
     painter->easel = (mc_easel){.scene = *scene};
     painter->moments = 0;
     if (wants_pixels) MC_TRY(clear_canvas(painter, err));
-    return painter->calls->upload(painter->device, painter->buffers[EASEL], &painter->easel, sizeof painter->easel, err);
+    return painter->calls->upload(painter->device, painter->buffers[EASEL], &painter->easel, sizeof painter->easel,
+                                  err);
 }
 
 static mc_status launch(mc_painter *painter, int32_t kernel, int64_t items, int32_t argument, mc_error *err) {
     int64_t blocks = 1 + (items - 1) / (painter->calls->is_host ? MC_PAINT_ITEMS : MC_PAINT_THREADS);
     if (!painter->calls->is_host && blocks > MOST_GPU_BLOCKS) blocks = MOST_GPU_BLOCKS;
-    return painter->calls->launch(painter->device, &(mc_launch){kernel, (int32_t)blocks, argument, painter->buffers}, err);
+    return painter->calls->launch(painter->device, &(mc_launch){kernel, (int32_t)blocks, argument, painter->buffers},
+                                  err);
 }
 
 /* Where the device has that part of the easel. */
@@ -136,11 +141,13 @@ static bool suits(const mc_layer *layer, const mc_subject *subject) {
     int32_t color = subject->color.element, place = subject->place.element;
     bool is_choice = color == MC_BOOL || color == MC_ENUM || color == MC_REF;
     return (layer->coloring == MC_PLAIN || (subject->color.first && is_choice == (layer->coloring == MC_BY_CHOICE))) &&
-           (layer->place == MC_AT_RANK || (subject->place.first && (place == MC_REF) == (layer->place == MC_AT_CELL))) &&
+           (layer->place == MC_AT_RANK ||
+            (subject->place.first && (place == MC_REF) == (layer->place == MC_AT_CELL))) &&
            (layer->style != MC_IMAGE || (int64_t)layer->cells[0] * layer->cells[1] == subject->count);
 }
 
-mc_status mc_painter_stamp(mc_painter *painter, int32_t layer, int32_t moment, const mc_subject *subject, mc_error *err) {
+mc_status mc_painter_stamp(mc_painter *painter, int32_t layer, int32_t moment, const mc_subject *subject,
+                           mc_error *err) {
     const mc_layer *plan = &painter->easel.scene.layers[layer];
     if (!suits(plan, subject)) return MC_FAIL(err, MC_DATA_ERROR, "a layer of the scene does not suit its population");
     mc_brush *brush = &painter->easel.brushes[layer];
@@ -161,7 +168,9 @@ static void read_range(const mc_marks_found *found, int which, double *least, do
 
 static mc_survey survey_of(const mc_marks_found *found, int32_t place) {
     uint64_t id = found->probed & (((uint64_t)1 << MC_PROBED_ID_BITS) - 1);
-    mc_survey survey = {.axes = place == MC_VEC3 ? 3 : place == MC_VEC2 ? 2 : 1,
+    mc_survey survey = {.axes = place == MC_VEC3   ? 3
+                                : place == MC_VEC2 ? 2
+                                                   : 1,
                         .probed = found->probed ? (int64_t)id : MC_NONE};
     read_range(found, 0, &survey.low, &survey.high);
     for (int axis = 0; axis < MC_MAX_AXES; axis++) read_range(found, 1 + axis, &survey.least[axis], &survey.most[axis]);

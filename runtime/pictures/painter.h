@@ -1,5 +1,5 @@
-/* Runs the kernels that paint, on a device of its own that shares its memory with the members'. It keeps its planes from
- * one picture to the next. A picture is `begin`, a `stamp` for each layer at each moment, and `finish`. */
+/* Runs the kernels that paint, on a device of its own that shares its memory with the members'. It keeps its planes
+ * from one picture to the next. A picture is `begin`, a `stamp` for each layer at each moment, and `finish`. */
 #ifndef MC_PICTURES_PAINTER_H
 #define MC_PICTURES_PAINTER_H
 
@@ -15,7 +15,8 @@ void mc_painter_close(mc_painter *painter);
 /* Refuses a scene that the kernels could not trust. */
 mc_status mc_painter_begin(mc_painter *painter, const mc_scene *scene, bool wants_pixels, mc_error *err);
 /* When it returns, the members may change, unless they are an image. */
-mc_status mc_painter_stamp(mc_painter *painter, int32_t layer, int32_t moment, const mc_subject *subject, mc_error *err);
+mc_status mc_painter_stamp(mc_painter *painter, int32_t layer, int32_t moment, const mc_subject *subject,
+                           mc_error *err);
 mc_status mc_painter_finish(mc_painter *painter, uint8_t *pixels, mc_findings *found, mc_error *err);
 
 #endif

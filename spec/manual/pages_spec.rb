@@ -24,7 +24,7 @@ RSpec.describe "The manual" do
     expect(links).not_to be_empty
     links.each do |page, file, anchor|
       target = File.read(file.empty? ? "#{root}/#{page}" : "#{root}/#{File.dirname(page)}/#{file}", encoding: "UTF-8")
-      anchors = target.scan(/^#+ (.*)/).map { |(heading)| heading.downcase.delete("^a-z0-9_ -").tr(" ", "-") }
+      anchors = target.scrub.scan(/^#+ (.*)/).map { |(heading)| heading.downcase.delete("^a-z0-9_ -").tr(" ", "-") }
       expect(anchors).to include(anchor) if anchor
     end
   end

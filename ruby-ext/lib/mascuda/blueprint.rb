@@ -197,7 +197,8 @@ module MasCUDA
 
     def placings
       populations.filter_map do |population|
-        population.draw_at&.block&.then { Placing.new(population.index, Blueprint.stream(:draw_at, population.name), _1) }
+        block = population.draw_at&.block
+        Placing.new(population.index, Blueprint.stream(:draw_at, population.name), block) if block
       end
     end
 

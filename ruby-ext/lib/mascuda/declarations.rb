@@ -10,7 +10,8 @@ module MasCUDA
     # `kind` is :agents, :grid, :environment or :network. `home` names the space or grid of `in:`. A grid has
     # `extent`, `wrap` and `over`; a network has `among` and `directed`.
     Population = Struct.new(:name, :kind, :agents, :home, :distinct_cells, :extent, :wrap, :over, :among, :directed,
-                            :fields, :has_many, :helpers, :setups, :rules, :color_by, :draw_at, :place, keyword_init: true)
+                            :fields, :has_many, :helpers, :setups, :rules, :color_by, :draw_at, :place,
+                            keyword_init: true)
     # Has a `field` or a `block`. `extent` is its `size:`, or nil.
     DrawAt = Struct.new(:field, :block, :extent, :place, keyword_init: true)
     HasMany = Struct.new(:name, :from, :by, :place, keyword_init: true)

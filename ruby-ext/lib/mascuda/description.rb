@@ -88,7 +88,8 @@ module MasCUDA
     end
 
     def placing(placing)
-      { population: placing.population, stream: placing.stream, body: source(placing.block, "draw_at", placing.population) }
+      { population: placing.population, stream: placing.stream,
+        body: source(placing.block, "draw_at", placing.population) }
     end
 
     def source(block, subject, population)

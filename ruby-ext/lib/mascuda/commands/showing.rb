@@ -18,7 +18,9 @@ module MasCUDA
       def describe(options)
         options.on("--picture FILE", "Draw the end of the run, as .png") { |path| @files[:picture] = path }
         options.on("--film FILE", "Film the run, as .mp4 or .gif; needs ffmpeg") { |path| @files[:film] = path }
-        options.on("--film-every N", "Steps between two frames") { @every = Settings.positive_number("--film-every", _1) }
+        options.on("--film-every N", "Steps between two frames") do |word|
+          @every = Settings.positive_number("--film-every", word)
+        end
         options.on("--width N", "Pixels across a picture or film (default: #{@width})") do |word|
           @width = Settings.checking { Pictures.check_side("--width", Settings.whole_number("--width", word)) }
         end
@@ -73,7 +75,7 @@ module MasCUDA
       end
 
       def filming(simulation, &)
-        @camera = Pictures::Poster.new(simulation, width: @width)
+        @camera = Pictures::Poster.new(simulation, width: @width, spare_lines: 1)
         Pictures::Film.open(@files.fetch(:film)) do |film|
           @film = film
           observing(simulation, &).tap { shoot(simulation) }

@@ -69,7 +69,8 @@ module MasCUDA
       def check_arguments(word, arguments)
         kinds = method(word).parameters.map(&:first)
         wanted = kinds.count(:req)
-        return if arguments.size == wanted || (arguments.size > wanted && (kinds.include?(:rest) || arguments.size <= wanted + kinds.count(:opt)))
+        most = kinds.include?(:rest) ? arguments.size : wanted + kinds.count(:opt)
+        return if arguments.size.between?(wanted, most)
 
         place.refuse("`#{word}` has too #{arguments.size < wanted ? "few" : "many"} arguments", hint: usage(word),
                                                                                                 at: word)

@@ -5,18 +5,18 @@ module MasCUDA
     # Shows a World's members to the runtime's painter, in the form that Native.paint takes.
     class Sitting
       def initialize(setting, blueprint)
-        @double = blueprint.precision == :double
-        @directive = "#{Reals.directive(blueprint.precision)}*"
+        @precision = blueprint.precision
         @placings = blueprint.placings.map do |placing|
           kind = setting.species.fetch(placing.population)
-          [placing.stream, kind.agent_class.adopt(placing.block), Blame.new("draw_at", placing.block, population: kind.name)]
+          [placing.stream, kind.agent_class.adopt(placing.block),
+           Blame.new("draw_at", placing.block, population: kind.name)]
         end
       end
 
       def subject(world, layer)
         kind = world.species.fetch(layer.population.index)
-        place = layer.place == :placing ? placed(world, kind, layer.index) : column(world, kind, (layer.index unless layer.place == :rank))
-        [world.table(kind).count, @double, aligned(world.table(kind).ids.pack("q<*")), *place,
+        table = world.table(kind)
+        [table.count, @precision == :double, aligned(table.ids.pack("q<*")), *place(world, kind, layer),
          *column(world, kind, layer.coloring.field)]
       end
 
@@ -25,6 +25,14 @@ module MasCUDA
       # A short String lies inside its object, where it need not be aligned.
       def aligned(packed) = String.new(packed, capacity: [packed.bytesize, 1024].max)
 
+      def element(name) = Checkpoints::Schema::ELEMENTS.index(name).to_i
+
+      def place(world, kind, layer)
+        return placed(world, kind, layer.index) if layer.place == :placing
+
+        column(world, kind, (layer.index unless layer.place == :rank))
+      end
+
       def column(world, kind, index)
         return [nil, 0] unless index
 
@@ -32,13 +40,14 @@ module MasCUDA
         values = world.table(kind).columns.fetch(index)
         targets = storage.field.target&.then { |target| world.tables.fetch(target) }
         packed = targets ? values.map { |id| (id && targets.rank(id))&.succ || 0 }.pack("l<*") : storage.pack(values)
-        [aligned(packed), Checkpoints::Schema::ELEMENTS.index(storage.field.element)]
+        [aligned(packed), element(storage.field.element)]
       end
 
       def placed(world, kind, index)
         places = places_of(world, kind, index)
         axes = places.compact.first&.size || 1
-        [aligned(places.flat_map { |place| place || [Float::NAN] * axes }.pack(@directive)), Checkpoints::Schema::ELEMENTS.index(:float).to_i + axes - 1]
+        numbers = places.flat_map { |place| place || [Float::NAN] * axes }
+        [aligned(numbers.pack("#{Reals.directive(@precision)}*")), element(:float) + axes - 1]
       end
 
       def places_of(world, kind, index)
@@ -52,9 +61,11 @@ module MasCUDA
 
       def coordinates(place, axes)
         return if place.nil?
-        raise TypeError, "#{Wording.kind(place)} is no place to draw at" unless place.is_a?(Vector) || place.is_a?(Numeric)
+        unless place.is_a?(Vector) || place.is_a?(Numeric)
+          raise TypeError, "#{Wording.kind(place)} is no place to draw at"
+        end
 
-        found = place.is_a?(Vector) ? place.to_a : [place.to_f]
+        found = place.is_a?(Vector) ? place.to_a : [Float(place).to_f]
         axes << found.size if axes.empty?
         axes == [found.size] ? found : raise(TypeError, "these places do not all have the same number of axes")
       end

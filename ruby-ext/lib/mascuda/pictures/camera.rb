@@ -9,7 +9,7 @@ module MasCUDA
 
       attr_reader :zoom, :x, :y
 
-      def initialize(zoom: 1.0, x: 0.5, y: 0.5) # rubocop:disable Naming/MethodParameterName
+      def initialize(zoom: 1.0, x: 0.5, y: 0.5)
         @zoom = checked(:zoom, zoom, 1.0..MOST_ZOOM)
         @x = checked(:x, x, CENTRES)
         @y = checked(:y, y, CENTRES)

@@ -17,7 +17,7 @@ module MasCUDA
         @population = population
         @field = population.fields.index { |entry| entry.name == population.color_by }
         @declared = @field&.then { |index| population.fields.fetch(index) }
-        @kind = @declared ? OF_ELEMENT.fetch(@declared.element, :number) : :plain
+        @kind = @declared&.then { |declared| OF_ELEMENT.fetch(declared.element, :number) } || :plain
         @is_backdrop = is_backdrop
         @scale = Scale.new
         @colors = choose_colors(free)
@@ -40,8 +40,7 @@ module MasCUDA
       def choose_colors(free)
         return @is_backdrop ? Colors.muted_ramp : Colors.ramp if kind == :number
 
-        colors = kind == :heading ? Colors.headings : distinct_colors(free)
-        @is_backdrop ? colors.map { |color| Colors.mute(color) } : colors
+        shown(kind == :heading ? Colors.headings : distinct_colors(free))
       end
 
       def distinct_colors(free)
@@ -54,8 +53,9 @@ module MasCUDA
       end
 
       def symbol_colors(free)
-        named = symbols.map { |name| Colors::NAMED[name]&.then { |color| free.delete(color) || (color if name == "black") } }
-        named.map { |color| color || take(free) }
+        named = symbols.map { |name| Colors::NAMED[name] }
+        free.replace(free - named)
+        named.each_with_index.map { |color, index| (color if named.index(color) == index) || take(free) }
       end
 
       def take(free) = free.shift || Colors::TEXT
@@ -71,10 +71,9 @@ module MasCUDA
         end
       end
 
-      def turn
-        hues = Array.new(Colors::COUNT) { |index| Colors.hue(2 * Math::PI * index / (Colors::COUNT - 1)) }
-        @is_backdrop ? hues.map { |color| Colors.mute(color) } : hues
-      end
+      def turn = @turn ||= shown(Array.new(Colors::COUNT) { Colors.hue(2 * Math::PI * _1 / (Colors::COUNT - 1)) })
+
+      def shown(colors) = @is_backdrop ? colors.map { |color| Colors.mute(color) } : colors
 
       def ramp(title, table, labels)
         colors = Array.new(STOPS) { |stop| Colors.css(table.fetch(stop * (Colors::COUNT - 1) / (STOPS - 1))) }

@@ -24,7 +24,9 @@ module MasCUDA
 
       class << self
         # From violet through teal to yellow, ever lighter.
-        def ramp = @ramp ||= table { |share| oklch(0.42 + 0.52 * share, 0.11 + 0.26 * (share - 0.5)**2, 5.3 - 3.45 * share) }
+        def ramp
+          @ramp ||= table { |share| oklch(0.42 + 0.52 * share, 0.11 + 0.26 * (share - 0.5)**2, 5.3 - 3.45 * share) }
+        end
 
         # For what lies under agents, and must not vie with them.
         def muted_ramp = @muted_ramp ||= table { |share| oklch(0.24 + 0.3 * share, 0.025, 4.4) }

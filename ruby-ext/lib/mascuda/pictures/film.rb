@@ -29,7 +29,9 @@ module MasCUDA
         AtomicFile.open(path) do |file|
           Tempfile.create("mascuda") do |log|
             film = new(AtomicFile.name_of(path), file, log)
-            yield(film).tap { film.finish }
+            result = yield film
+            film.finish
+            result
           ensure
             film&.abandon
           end
@@ -56,23 +58,27 @@ module MasCUDA
         pipe = @pipe or return
         @pipe = nil
         pipe.close
-        fail_with(Process.last_status.to_s) unless Process.last_status&.success?
+        _, status = Process.wait2(@pid)
+        fail_with(status.to_s) unless status.success?
       end
 
       def abandon
         pipe = @pipe or return
-        Process.kill(:KILL, pipe.pid)
+        Process.kill(:KILL, @pid)
         pipe.close
+        Process.wait(@pid)
       end
 
       private
 
       # ffmpeg never sees the user's path. It has a process group of its own, so that Ctrl-C leaves it to finish.
       def start(frame)
-        command = %W[ffmpeg -v error -y -f rawvideo -pix_fmt rgb24 -s #{frame.width}x#{frame.height}
-                     -r #{FRAMES_A_SECOND} -i -]
-        IO.popen([*command, *ENCODINGS.fetch(File.extname(@name).downcase), "/dev/fd/3"], "wb",
-                 3 => @file, out: @log, err: @log, pgroup: true)
+        input = %W[-v error -y -f rawvideo -pix_fmt rgb24 -s #{frame.width}x#{frame.height} -r #{FRAMES_A_SECOND} -i -]
+        reader, writer = IO.pipe
+        @pid = Kernel.spawn("ffmpeg", *input, *ENCODINGS.fetch(File.extname(@name).downcase), "/dev/fd/3",
+                            3 => @file, in: reader, out: @log, err: @log, pgroup: true)
+        reader.close
+        writer.binmode
       end
 
       def fail_with(fallback)

@@ -27,7 +27,7 @@ module MasCUDA
       def whole? = place == :field && %i[byte int long].include?(population.fields.fetch(index).element)
 
       # The Lattice of its cells, if it has any.
-      def lattice = (grid? ? population.lattice : grid&.lattice unless home == :declared)
+      def lattice = home == :declared ? nil : population.lattice || grid&.lattice
 
       # The cells along each of three axes. Rows are about as many as make a wide picture.
       def cells(count)

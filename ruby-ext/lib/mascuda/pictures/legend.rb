@@ -76,7 +76,7 @@ module MasCUDA
       def flow(pieces)
         pieces.each_with_object([]) do |piece, lines|
           longer = lines.last && join([lines.last, piece])
-          next lines << piece unless longer && longer.fetch(0).bytesize / 3 <= @width - PADDING
+          next lines << piece unless longer && longer.fetch(0).bytesize / 3 <= @width - 2 * PADDING
 
           lines[-1] = longer
         end

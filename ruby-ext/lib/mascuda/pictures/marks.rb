@@ -22,7 +22,7 @@ module MasCUDA
         @layout = layout
         @usual = [count / layout.area, Float::EPSILON].max.clamp(..1e30)
         @spacing = Math.sqrt(layout.area / [layer.grid? ? count : crowd, 1].max)
-        @style, @half = layout.timeline? ? in_time : in_space
+        @style, @half = layout.row_height&.then { |pixels| in_time(pixels) } || in_space
       end
 
       def rim = half.fetch(0) >= RIMMED_RADII.fetch(style, Float::INFINITY) ? 0.8 : 0.0
@@ -45,10 +45,10 @@ module MasCUDA
 
       def cell = @layout.unit * @layer.units.fetch(0)
 
-      def in_time
-        wide = @layer.whole? || @layer.lattice ? cell : @layout.row_height
+      def in_time(row_height)
+        wide = @layer.whole? || @layer.lattice ? cell : row_height.to_f
         crowded = @layer.grid? ? :means : :density
-        [usual > 1 ? crowded : :boxes, [wide.clamp(0, SIDES.end) / 2.0, @layout.row_height / 2.0]]
+        [usual > 1 ? crowded : :boxes, [wide.clamp(0, SIDES.end) / 2.0, row_height / 2.0]]
       end
 
       def in_space

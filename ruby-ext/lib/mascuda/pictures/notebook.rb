@@ -23,7 +23,7 @@ module MasCUDA
         # `columns` has equally many values under each name.
         def table(columns)
           size = columns.values.first.to_a.size
-          shown = size > 2 * ROWS + 1 ? [*0...ROWS, nil, *size - ROWS...size] : (0...size).to_a
+          shown = size > 2 * ROWS + 1 ? [*0...ROWS, nil, *(size - ROWS)...size] : (0...size).to_a
           rows = shown.map { |row| line("td", columns.values.map { |values| row ? cell(values[row]) : "…" }) }
           "<table><thead>#{line("th", columns.keys)}</thead><tbody>#{rows.join}</tbody></table>" \
             "#{"<p>#{size} rows</p>" if shown.size < size}"

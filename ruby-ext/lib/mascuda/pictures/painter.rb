@@ -22,13 +22,15 @@ module MasCUDA
         end
       end
 
-      def timeline? = @session.use { |engine| scene(engine, SIDES.begin, nil, Camera.new, 0).layout.timeline? }
+      def timeline? = @session.use { |engine| scene(engine, SIDES.begin, nil, Camera.new, 0).timeline? }
 
       # The agent nearest to a pixel, or else the cell there. Nil if there is neither.
-      def probe(width:, height:, camera:, x:, y:) # rubocop:disable Naming/MethodParameterName
+      def probe(width:, height:, camera:, x:, y:)
         check(width, height, nil)
-        pixel = [x, y].map { |at| at.is_a?(Numeric) && at.finite? ? at.to_f : raise(ModelError, "x and y are pixels") }
-        layer, id = @session.use { |engine| find(engine, scene(engine, width, height, camera, nil), pixel) }
+        raise ModelError, "x and y are pixels" unless [x, y].all? { |at| at.is_a?(Numeric) && at.finite? }
+
+        found = @session.use { |engine| find(engine, scene(engine, width, height, camera, nil), [x.to_f, y.to_f]) }
+        layer, id = found
         return unless layer && id
 
         fields(layer.population.name, id)&.then { |values| { population: layer.population.name, id:, fields: values } }
@@ -42,7 +44,7 @@ module MasCUDA
         packed = @session.use { |engine| engine.member(population.index, id) }&.dup or return
         population.fields.to_h do |field|
           layout = Layout.new(field, @session.blueprint.precision)
-          [field.name, layout.unpack(packed.slice!(0, layout.bytes).to_s).first]
+          [field.name, layout.unpack(packed.slice!(0, layout.bytes).to_s).fetch(0)]
         end
       end
 
@@ -84,12 +86,14 @@ module MasCUDA
       # Returns whether any scale had to change.
       def refit(surveys)
         @stage.check_axes(surveys)
-        colors = surveys.zip(@layers).map { |survey, layer| layer&.coloring&.scale&.fit(survey.low, survey.high) }
+        colors = surveys.each_with_index.map do |survey, index|
+          @layers.fetch(index).coloring.scale.fit(survey.low, survey.high)
+        end
         @stage.fit(surveys) || colors.any?
       end
 
       def caption(scene, step, moments)
-        return "step #{step}" unless scene.layout.timeline?
+        return "step #{step}" unless scene.timeline?
 
         "steps #{step} to #{step + (moments - 1) * scene.steps_between}, downwards"
       end

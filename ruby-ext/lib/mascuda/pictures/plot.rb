@@ -11,6 +11,7 @@ module MasCUDA
       TOP = 28
       BOTTOM = PANEL - 26
       MOST_LINES = 8
+      PEN = %(stroke-width="1.5" stroke-linecap="round" stroke-linejoin="round")
       # Okabe and Ito's that show on white.
       INKS = %w[#0072b2 #d55e00 #009e73 #cc79a7 #e69f00 #56b4e9 #000000 #999999].freeze
 
@@ -61,7 +62,7 @@ module MasCUDA
       def number(value)
         return value ? 1.0 : 0.0 if [true, false].include?(value)
 
-        value.to_f.clamp(-Scale::LARGEST, Scale::LARGEST) if value.is_a?(Numeric) && value.finite?
+        value.to_f.clamp(-Scale::LARGEST, Scale::LARGEST) if value&.finite?
       end
 
       def grid(scale)
@@ -78,8 +79,7 @@ module MasCUDA
         strokes = thinned(line).chunk { |row| line.fetch(row) ? true : :_separator }.map do |_, rows|
           "M#{rows.map { |row| "#{x_of(@steps.fetch(row))} #{y_of(line.fetch(row).to_f, scale)}" }.join("L")}h0"
         end
-        %(<path d="#{strokes.join}" fill="none" stroke="#{ink}" stroke-width="1.5" stroke-linecap="round" ) +
-          %(stroke-linejoin="round"/>)
+        %(<path d="#{strokes.join}" fill="none" stroke="#{ink}" #{PEN}/>)
       end
 
       # The rows of each pixel's least and greatest value, so that no peak is lost.
@@ -90,9 +90,9 @@ module MasCUDA
         end
       end
 
-      def x_of(step) = (LEFT + (RIGHT - LEFT) * step / @time.span).round(1)
+      def x_of(step) = (LEFT + (RIGHT - LEFT) * step.to_f / @time.span).round(1).to_f
 
-      def y_of(value, scale) = (BOTTOM - (BOTTOM - TOP) * ((value - scale.low) / scale.span)).round(1)
+      def y_of(value, scale) = (BOTTOM - (BOTTOM - TOP) * ((value - scale.low) / scale.span)).round(1).to_f
 
       def text(left, top, anchor, words) = %(<text x="#{left}" y="#{top}" text-anchor="#{anchor}">#{words}</text>)
     end

@@ -7,7 +7,9 @@ module MasCUDA
       # A legend that would take more than this part of the height is left out.
       LARGEST_LEGEND = 0.5
 
-      def initialize(simulation, width:, height: nil, only: nil)
+      # In a film the legend grows, and needs `spare_lines`.
+      def initialize(simulation, width:, height: nil, only: nil, spare_lines: 0)
+        @spare_lines = spare_lines
         @painter = Painter.new(simulation, only:)
         @width = Pictures.check_side("width:", width)
         @height = height.nil? ? nil : Pictures.check_side("height:", height)
@@ -30,7 +32,7 @@ module MasCUDA
       def stage_height = @height&.-(Legend.height(@lines || 0))
 
       def settle(drawn)
-        lines = Legend.new(drawn).lines
+        lines = Legend.new(drawn).lines + @spare_lines
         height = @height ||= [drawn.height + Legend.height(lines), SIDES.end].min
         @lines = Legend.height(lines) > LARGEST_LEGEND * height ? 0 : lines
       end

@@ -30,13 +30,14 @@ module MasCUDA
 
       def steps_between = 1
 
-      def timeline? = false
+      # Only a Timeline has rows.
+      def row_height = nil
 
       # The pixels that one unit of x takes.
-      def unit = Math.hypot(*rows.fetch(0).first(2))
+      def unit = Math.hypot(rows.fetch(0).fetch(0), rows.fetch(0).fetch(1))
 
       # The pixels that the whole stage covers.
-      def area = [0, 1].map { |axis| reach(rows.fetch(axis)).then { |least, most| most - least } }.inject(1.0, :*)
+      def area = length(rows.fetch(0)) * length(rows.fetch(1))
 
       # The stage's edges, from x, y to x, y.
       def lines
@@ -50,6 +51,9 @@ module MasCUDA
       private
 
       def corners
+        @corners ||= @stage.scales.inject([[]]) do |found, scale|
+          found.flat_map { |corner| [[*corner, scale.low], [*corner, scale.high]] }
+        end
         ends = @stage.scales.map { |scale| [scale.low, scale.high] }
         @corners ||= ends.fetch(0).product(*ends.drop(1))
       end
@@ -57,6 +61,8 @@ module MasCUDA
       def dot(row, point) = point.each_index.sum(0.0) { |axis| row.fetch(axis) * point.fetch(axis) }
 
       def reach(row) = corners.map { |corner| dot(row, corner) }.then { |all| [all.min.to_f, all.max.to_f] }
+
+      def length(row) = reach(row).then { |least, most| most - least }
 
       def basis
         spans = @stage.scales.map(&:span)
@@ -66,7 +72,7 @@ module MasCUDA
         turned.map { |row| row.each_with_index.map { |factor, axis| factor / (spans[axis] || 1.0) } }
       end
 
-      def spans = @spans ||= basis.first(2).map { |row| reach(row).then { |least, most| most - least } }
+      def spans = @spans ||= basis.first(2).map { |row| length(row) }
 
       def margin(side) = [MARGIN, side / 8].min
 

@@ -2,7 +2,7 @@
 
 module MasCUDA
   module Pictures
-    # Round numbers on either side of some values. They stay as they are while they suit, so that a film does not flicker.
+    # Round numbers on either side of some values. They stay while they suit, so that a film does not flicker.
     class Scale
       # Keeps differences finite.
       LARGEST = 1e300
@@ -38,7 +38,7 @@ module MasCUDA
 
       # At most about so many round numbers within it.
       def ticks(most = 5)
-        power = 10r**Math.log10(span / most).floor
+        power = power_below(span / most)
         step = [1, 2, 5, 10].map { |times| times * power }.find { |size| span / size <= most } || power
         ((low.to_r / step - SLACK).ceil..(high.to_r / step + SLACK).floor).map { |count| (count * step).to_f }
       end
@@ -50,9 +50,11 @@ module MasCUDA
         least >= low - slack && most <= high + slack && (least == most || most - least >= LOOSEST * span)
       end
 
+      def power_below(size) = "1e#{Math.log10(size).floor}".to_r
+
       def round(least, most)
         width = most > least ? [most - least, least.abs * 1e-12, 1 / LARGEST].max : [least.abs, 1.0].max
-        step = 10r**Math.log10(width / 5).floor
+        step = power_below(width / 5)
         @low = ((least.to_r / step + SLACK).floor * step).to_f
         @high = (((most > least ? most : least + width).to_r / step - SLACK).ceil * step).to_f
       end

@@ -26,6 +26,8 @@ module MasCUDA
 
       def steps_between = layout.steps_between
 
+      def timeline? = layout.is_a?(Timeline)
+
       # `probe` is the x and y of a pixel.
       def pack(probe = nil)
         lines = layout.lines
@@ -39,7 +41,8 @@ module MasCUDA
       def unpack(findings)
         surveys = layers.each_index.map do |index|
           numbers = findings.byteslice(8 + index * SURVEY_BYTES, SURVEY_BYTES).to_s.unpack("E8q<2")
-          Survey.new(numbers[0], numbers[1], numbers[2, 3], numbers[5, 3], numbers[8], (numbers[9] unless numbers[9] == -1))
+          Survey.new(numbers[0], numbers[1], numbers[2, 3], numbers[5, 3], numbers[8],
+                     (numbers[9] unless numbers[9] == -1))
         end
         [findings.unpack("q<").sum, surveys]
       end
@@ -52,7 +55,8 @@ module MasCUDA
         at = to_pixels(layers.fetch(index)).first(2).each_with_index.map do |row, axis|
           ((pixel.fetch(axis) - row.fetch(4)) / row.fetch(axis)).floor
         end
-        at.fetch(1) * sides.fetch(0) + at.fetch(0) if [0, 1].all? { |axis| at.fetch(axis).between?(0, sides.fetch(axis) - 1) }
+        is_inside = [0, 1].all? { |axis| at.fetch(axis).between?(0, sides.fetch(axis) - 1) }
+        at.fetch(1) * sides.fetch(0) + at.fetch(0) if is_inside
       end
 
       private

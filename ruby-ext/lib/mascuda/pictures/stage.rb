@@ -26,12 +26,12 @@ module MasCUDA
       def unknown? = scales.empty?
 
       def lanes
-        size = @home.is_a?(Blueprint::Lattice) ? @home.size : []
-        size.size == 2 && size.fetch(1) <= MOST_LANES && size.fetch(0) >= LANE_ASPECT * size.fetch(1) ? size.fetch(1) : 1
+        length, width, depth = cells
+        length && width && !depth && width <= MOST_LANES && length >= LANE_ASPECT * width ? width : 1
       end
 
       # Whether it is drawn with time as its second axis.
-      def timeline? = axes == 1 || (axes == 2 && @home.is_a?(Blueprint::Lattice) && road?)
+      def timeline? = axes == 1 || lanes > 1 || cells.drop(1) == [1]
 
       # `counts` are those of the layers.
       def update(params, counts)
@@ -47,7 +47,10 @@ module MasCUDA
         found = surveys.map(&:axes).max.to_i
         was_unknown = unknown?
         @scales = Array.new(found) { Scale.new } if was_unknown
-        scales.each_with_index.map { |scale, axis| scale.fit(*reach(surveys, axis)) }.any? || was_unknown
+        changes = scales.each_with_index.map do |scale, axis|
+          reach(surveys, axis).then { |least, most| scale.fit(least, most) }
+        end
+        changes.any? || was_unknown
       end
 
       def check_axes(surveys)
@@ -62,14 +65,16 @@ module MasCUDA
 
       private
 
-      def road? = lanes > 1 || scales.fetch(1).span <= 1
+      def cells = @home.then { |home| home.is_a?(Blueprint::Lattice) ? home.size : [] }
 
       def size_now(params, counts)
         return layers.fetch(0).cells(counts.fetch(0)).first(2) if layers.fetch(0).in_rows?
-        return @home.size unless @home == :declared
+
+        home = @home
+        return home.size if home.is_a?(Blueprint::Space) || home.is_a?(Blueprint::Lattice)
 
         sized = layers.map(&:population).find { |population| population.draw_at&.extent } or return
-        Sizes.new(params.keys, params.to_h).drawn(sized.name, sized.draw_at)
+        sized.draw_at&.then { |declared| Sizes.new(params.keys, params.to_h).drawn(sized.name, declared) }
       end
 
       def reach(surveys, axis)

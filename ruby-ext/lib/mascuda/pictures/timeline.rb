@@ -20,11 +20,8 @@ module MasCUDA
         divide(band_of(height || (width * ASPECT).round), across.fetch(0), steps)
         @height = height || (lanes * (band + GAP) - GAP).clamp(SIDES)
         @pitch = (@height + GAP) / lanes
-        down = [0.0, lanes > 1 ? @pitch.to_f : 0.0, 0.0, row_height.to_f, (row_height - (lanes > 1 ? @pitch : 0)) / 2.0]
-        @rows = [across, down, [0.0, 0.0, 0.0, 0.0, 1.0]]
+        @rows = [across, downwards, [0.0, 0.0, 0.0, 0.0, 1.0]]
       end
-
-      def timeline? = true
 
       def unit = rows.fetch(0).fetch(0)
 
@@ -41,11 +38,21 @@ module MasCUDA
 
       def band_of(height) = [(height + GAP) / lanes - GAP, 1].max
 
+      # A lane's cells have their centres at y = 0.5, 1.5 and so on.
+      def downwards
+        pitch = lanes > 1 ? @pitch.to_f : 0.0
+        [0.0, pitch, 0.0, row_height.to_f, (row_height - pitch) / 2]
+      end
+
       def divide(room, unit, steps)
         @steps_between = steps ? (steps.to_r / [room - 1, 1].max).ceil.clamp(1, Limits::CELLS.end) : 1
         wanted = steps && [steps / steps_between + 1, room].min
         whole = @stage.layers.any? { |layer| layer.whole? || layer.lattice }
-        @row_height = wanted ? room / wanted : [(whole ? unit.floor : 2).clamp(ROW_PIXELS), room].min
+        @row_height = if wanted
+                        room / wanted
+                      else
+                        [(whole ? unit.floor : 2).clamp(ROW_PIXELS), room].min
+                      end
         @moments = wanted || room / row_height
       end
     end
