@@ -2,7 +2,7 @@
 #ifndef MC_ERROR_H
 #define MC_ERROR_H
 
-#include "mascuda.h"
+#include "mascuda_runtime.h"
 
 /* Only for functions that own nothing at that point. */
 #define MC_TRY(call)                                                                                                   \

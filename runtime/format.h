@@ -12,7 +12,7 @@
 #ifndef MC_FORMAT_H
 #define MC_FORMAT_H
 
-#include "mascuda.h"
+#include "mascuda_runtime.h"
 
 #define MC_MAGIC "MasCUDA program\n"
 #define MC_MOST_GPU_THREADS 1024

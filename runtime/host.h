@@ -2,7 +2,7 @@
 #ifndef MC_HOST_H
 #define MC_HOST_H
 
-#include "mascuda.h"
+#include "mascuda_runtime.h"
 
 #define MC_UNUSED __attribute__((unused))
 

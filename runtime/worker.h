@@ -9,7 +9,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "mascuda.h"
+#include "mascuda_runtime.h"
 
 typedef void (*mc_task)(void *argument);
 

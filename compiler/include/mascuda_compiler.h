@@ -2,7 +2,7 @@
 #ifndef MASCUDA_COMPILER_H
 #define MASCUDA_COMPILER_H
 
-#include "mascuda.h"
+#include "mascuda_runtime.h"
 
 /* The value of a constant or of a local that a block captures. */
 typedef struct mc_constant {

@@ -5,7 +5,7 @@
 #include <ruby.h>
 
 #include "host.h"
-#include "mascuda.h"
+#include "mascuda_runtime.h"
 #include "mascuda_compiler.h"
 
 void mc_define_numbers(VALUE native);

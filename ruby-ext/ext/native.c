@@ -42,12 +42,19 @@ static VALUE native_sharing_gpus(MC_UNUSED VALUE self) {
     return rb_ensure(rb_yield, Qundef, end_sharing, Qnil);
 }
 
+static VALUE native_stock_gpu(MC_UNUSED VALUE self, VALUE device, VALUE simulations) {
+    mc_error err;
+    if (mc_gpu_stock(NUM2INT(device), NUM2INT(simulations), &err) != MC_OK) mc_raise(&err, NULL);
+    return Qnil;
+}
+
 RUBY_FUNC_EXPORTED void Init_native(void) {
     VALUE mascuda = rb_define_module("MasCUDA");
     VALUE native = rb_define_module_under(mascuda, "Native");
     rb_define_singleton_method(native, "gpus", native_gpus, 0);
     rb_define_singleton_method(native, "choose_gpu", native_choose_gpu, 1);
     rb_define_singleton_method(native, "sharing_gpus", native_sharing_gpus, 0);
+    rb_define_singleton_method(native, "stock_gpu", native_stock_gpu, 2);
     mc_define_numbers(native);
     mc_define_packed(native);
     mc_define_arrays(native);

@@ -1,4 +1,4 @@
-/* Native::Sim: mascuda.h, call by call. Arguments are converted before the simulation is looked up,
+/* Native::Sim: mascuda_runtime.h, call by call. Arguments are converted before the simulation is looked up,
  * and results after it is done with, because any Ruby code that runs in between may close it. */
 #include <stdio.h>
 #include <string.h>

@@ -127,6 +127,22 @@ static mc_status attach(cuda_device *cuda, int32_t index, mc_error *err) {
     return load_code(cuda, err);
 }
 
+mc_status mc_gpu_stock(int32_t device, int32_t simulations, mc_error *err) {
+    cu_context *context = NULL;
+    MC_TRY(mc_driver_ready(err));
+    MC_TRY(mc_driver_context(device, &context, err));
+    MC_TRY(MC_CUDA(err, cuCtxSetCurrent, context));
+    for (int32_t i = 0; i < simulations; i++) {
+        cu_stream *stream = NULL;
+        void *pinned = NULL;
+        MC_TRY(MC_CUDA(err, cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING));
+        mc_shelf_return(context, MC_SHELF_STREAM, 0, stream);
+        MC_TRY(MC_CUDA(err, cuMemAllocHost, &pinned, sizeof(pinned_memory)));
+        mc_shelf_return(context, MC_SHELF_PINNED, sizeof(pinned_memory), pinned);
+    }
+    return MC_OK;
+}
+
 static mc_status cuda_open(const mc_program *program, const mc_sim_options *options, mc_device **out, mc_error *err) {
     cuda_device *cuda = mc_host_allocate(1, sizeof *cuda + (size_t)program->kernel_count * sizeof(cu_function *), err);
     if (!cuda) return MC_DEVICE_ERROR;

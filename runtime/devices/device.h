@@ -6,7 +6,7 @@
 #ifndef MC_DEVICE_H
 #define MC_DEVICE_H
 
-#include "mascuda.h"
+#include "mascuda_runtime.h"
 
 typedef struct mc_device mc_device;
 typedef struct mc_recording mc_recording;

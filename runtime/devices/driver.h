@@ -2,7 +2,7 @@
 #ifndef MC_DRIVER_H
 #define MC_DRIVER_H
 
-#include "mascuda.h"
+#include "mascuda_runtime.h"
 
 typedef int cu_result;
 typedef unsigned long long cu_address;

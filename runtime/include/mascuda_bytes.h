@@ -3,7 +3,7 @@
 #ifndef MASCUDA_BYTES_H
 #define MASCUDA_BYTES_H
 
-#include "mascuda.h"
+#include "mascuda_runtime.h"
 
 /* Gives the size, and with an `out` of that size also the bytes. Refuses a program that could not be read back. */
 mc_status mc_program_write(const mc_program *program, void *out, size_t *size, mc_error *err);

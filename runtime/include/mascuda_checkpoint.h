@@ -1,13 +1,13 @@
 /* A simulation between two steps, as plain data and as the bytes of a file; docs/checkpoints.md defines those.
  * Nothing in it depends on a program, a device or the order in which agents are stored.
  *
- * To save, fill an mc_checkpoint from the calls of mascuda.h, and write it. To resume, read one, and give it to
+ * To save, fill an mc_checkpoint from the calls of mascuda_runtime.h, and write it. To resume, read one, and give it to
  * mc_sim_open as the option `saved`. The numbers of mc_precision, mc_kind, mc_element and mc_cell_kind are stored,
  * so they never change. */
 #ifndef MASCUDA_CHECKPOINT_H
 #define MASCUDA_CHECKPOINT_H
 
-#include "mascuda.h"
+#include "mascuda_runtime.h"
 
 #define MC_CHECKPOINT_VERSION 1
 #define MC_CHECKPOINT_HEADER_BYTES 24

@@ -5,7 +5,7 @@
 #ifndef MASCUDA_PICTURE_H
 #define MASCUDA_PICTURE_H
 
-#include "mascuda.h"
+#include "mascuda_runtime.h"
 
 #define MC_MOST_PICTURE_SIDE 4096
 #define MC_MOST_LAYERS 16

@@ -4,7 +4,7 @@ require "digest"
 
 module MasCUDA
   module Interpreter
-    # Runs a Blueprint, with the calls of runtime/include/mascuda.h. Populations, fields, params and
+    # Runs a Blueprint, with the calls of runtime/include/mascuda_runtime.h. Populations, fields, params and
     # metrics are indexes, and columns are packed Strings.
     class Engine
       # All that a step changes. One assignment replaces it, so Ctrl-C leaves either the old step or the new.

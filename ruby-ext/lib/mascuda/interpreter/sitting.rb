@@ -65,7 +65,7 @@ module MasCUDA
           raise TypeError, "#{Wording.kind(place)} is no place to draw at"
         end
 
-        found = place.is_a?(Vector) ? place.to_a : [Float(place).to_f]
+        found = place.is_a?(Vector) ? place.to_a : [place + 0.0]
         axes << found.size if axes.empty?
         axes == [found.size] ? found : raise(TypeError, "these places do not all have the same number of axes")
       end

@@ -3,7 +3,7 @@
 module MasCUDA
   module Interpreter
     # How one field's values are kept: frozen Ruby values, with ids for refs, that pack into the columns
-    # of runtime/include/mascuda.h.
+    # of runtime/include/mascuda_runtime.h.
     class Storage
       # A value that a field cannot hold.
       class Misfit < StandardError; end

@@ -75,8 +75,9 @@ module MasCUDA
       def start(frame)
         input = %W[-v error -y -f rawvideo -pix_fmt rgb24 -s #{frame.width}x#{frame.height} -r #{FRAMES_A_SECOND} -i -]
         reader, writer = IO.pipe
-        @pid = Kernel.spawn("ffmpeg", *input, *ENCODINGS.fetch(File.extname(@name).downcase), "/dev/fd/3",
-                            3 => @file, in: reader, out: @log, err: @log, pgroup: true)
+        streams = { 3 => @file, in: reader, out: @log, err: @log, pgroup: true }
+        encoding = ENCODINGS.fetch(File.extname(@name).downcase)
+        @pid = spawn("ffmpeg", *input, *encoding, "/dev/fd/3", streams) # steep:ignore
         reader.close
         writer.binmode
       end

@@ -8,8 +8,9 @@ module MasCUDA
     class Machine
       # A GPU has at most this many queues, and streams that share one wait for each other.
       QUEUES = 32
-      GPU_LANES = 64
       QUEUES_VARIABLE = "CUDA_DEVICE_MAX_CONNECTIONS"
+      # More than the queues, as a lane spends much of its time on the host. A GPU runs up to 128 kernels at once.
+      GPU_LANES = 96
       # So many agents keep a device busy, and more would only take memory.
       AGENTS_AT_A_TIME = { cuda: 1 << 22, cpu: 1 << 24 }.freeze
 
@@ -75,7 +76,9 @@ module MasCUDA
       end
 
       def gpu_lanes(devices)
-        (devices * fitting(:cuda, GPU_LANES)).first(@count).map { |device| { backend: :cuda, device: } }
+        lanes = (devices * fitting(:cuda, GPU_LANES)).first(@count)
+        lanes.tally.each { |device, count| Native.stock_gpu(device, count) }
+        lanes.map { |device| { backend: :cuda, device: } }
       end
 
       # Ranks that are not bound to cores each see all of them.

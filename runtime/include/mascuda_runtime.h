@@ -2,8 +2,8 @@
  *
  * A simulation belongs to one thread at a time, except for mc_sim_interrupt, mc_sim_abandon and mc_sim_steps.
  * A call that fails fills `err`, returns its status and, unless it ran rules, changes nothing. */
-#ifndef MASCUDA_H
-#define MASCUDA_H
+#ifndef MASCUDA_RUNTIME_H
+#define MASCUDA_RUNTIME_H
 
 #include "mascuda_program.h"
 
@@ -33,6 +33,9 @@ mc_status mc_gpu_open(int32_t device, mc_error *err);
 /* Between these two, which nest, GPUs are run for many simulations at a time: those share their code, take over the
  * memory of closed ones, and sleep while they wait. The last end gives back all that was kept. */
 mc_status mc_gpu_begin_sharing(mc_error *err);
+/* While sharing, and before any kernel runs: makes the streams of so many simulations. Making one later may wait for
+ * all kernels inside the driver, where it would also hold up mc_sim_abandon. */
+mc_status mc_gpu_stock(int32_t device, int32_t simulations, mc_error *err);
 void mc_gpu_end_sharing(void);
 bool mc_gpu_is_shared(void);
 
