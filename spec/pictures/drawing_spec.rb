@@ -10,13 +10,9 @@ RSpec.describe "A picture" do
         grid :cells, size: -> { [side, side] } do
           field kind: %i[sand red water]
           color_by :kind
-          setup do
-            @kind = if x.even?
-                      :red
-                    else
-                      (y < side / 2 ? :sand : :water)
-                    end
-          end
+          def ground = y < side / 2 ? :sand : :water
+
+          setup { @kind = x.even? ? :red : ground }
         end
       end
       frame = draw(start(model))

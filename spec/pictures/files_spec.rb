@@ -6,7 +6,7 @@ RSpec.describe "Pictures in files and notebooks", :unsanitized do
   include_context "with pictures"
   include_context "with a command line"
 
-  let(:source) { <<~RUBY }
+  let(:source) { +<<~RUBY }
     MasCUDA.model do
       space :yard, size: [30, 20], wrap: true
       agents :hens, count: 3, in: :yard do
@@ -56,7 +56,9 @@ RSpec.describe "Pictures in files and notebooks", :unsanitized do
   it "plots each metric, with gaps" do
     sim.run(4).metrics.plot(File.join(folder, "m.svg"))
     svg = xml(read("m.svg").force_encoding("UTF-8"))
-    expect(svg.get_elements("//tspan").map(&:text)).to eq(%w[größe centre_x centre_y never])
+    expect(svg.get_elements("//text[@font-weight]").map { [_1, *_1.elements].map(&:text) })
+      .to eq([%w[größe], %w[centre x y], %w[never]])
+    expect(svg.get_elements("//g[3]/text").last.text).to eq("no values")
     strokes = svg.get_elements("//path[@fill='none']").first["d"].split("M").drop(1).map { _1.scan(/[\d.]+ ([\d.]+)/) }
     heights = strokes.flatten.map(&:to_f)
     expect(strokes.map(&:size)).to eq([2, 2])
@@ -67,6 +69,15 @@ RSpec.describe "Pictures in files and notebooks", :unsanitized do
     values = Array.new(200_000) { _1 == 77_777 ? 10 : _1 % 2 }
     svg = pictures::Plot.new({ step: [*0...values.size], spike: values }).to_svg
     expect([svg.size < 30_000, svg.scan(/L[\d.]+ 28\.0/).size]).to eq([true, 1])
+  end
+
+  it "labels a plot's axes with numbers that differ, fit, and can occur" do
+    columns = { step: [700, 701], close: [1e9, 1e9 + 0.5], flag: [true, false] }
+    panels = xml(pictures::Plot.new(columns).to_svg).get_elements("//g")
+    close, flag = panels.map { _1.get_elements("text[@text-anchor]") }
+    expect(close.first(6).map(&:text)).to eq(["1000000000", *(1..5).map { "1000000000.#{_1}" }])
+    expect(close.first["x"].to_i).to be > 7 * "1000000000.5".size
+    expect(flag.map(&:text)).to eq(%w[0 1 700 701])
   end
 
   it "shows in a notebook as a picture and tables" do
@@ -100,7 +111,16 @@ RSpec.describe "Pictures in files and notebooks", :unsanitized do
     it "draws the last steps, plots, and keeps the digest" do
       result = mascuda(*run, *%w[--steps 12 --picture a.png --plot a.svg])
       expect(result.out).to include(sim.picture(picture_path, width: 201, steps: 12).run(12).digest)
-      expect([File.binread("#{folder}/a.png"), read("a.svg")]).to match([File.binread(picture_path), /centre_x/])
+      expect([File.binread("#{folder}/a.png"), read("a.svg")]).to match([File.binread(picture_path), /centre/])
+    end
+
+    it "draws the last steps of a run that stop_when ends" do
+      source.sub!("metric(:never)", "stop_when { step == 410 }; \\0")
+      { "ruby" => "1000", "cpu" => "420" }.each do |backend, steps|
+        mascuda(*run, "--backend", backend, "--steps", steps, "--picture", "#{backend}.png")
+      end
+      sim.run(10).picture(picture_path, width: 201, steps: 400)
+      expect(%w[ruby cpu].map { FileUtils.identical?("#{folder}/#{_1}.png", picture_path) }).to all(be(true))
     end
 
     it "films through ffmpeg, whatever the file is named", :toolchain do

@@ -45,7 +45,7 @@ module MasCUDA
         @first = simulation.steps
         @last = last
         @poster = (Pictures::Poster.new(simulation, width: @width) if @files[:picture])
-        @diagram_step = ([last - DIAGRAM_STEPS, @first].max if @poster&.timeline?)
+        plan_diagram(simulation) if @poster&.timeline?
         @files[:film] ? filming(simulation, &) : observing(simulation, &)
       end
 
@@ -61,13 +61,29 @@ module MasCUDA
       end
 
       def finish(simulation)
-        @files[:picture]&.then { |path| AtomicFile.write(path, (@diagram || @poster&.frame)&.to_png.to_s) }
+        @files[:picture]&.then { |path| AtomicFile.write(path, picture(simulation)&.to_png.to_s) }
         @files[:plot]&.then { |path| simulation.metrics.plot(path) }
       end
 
       private
 
       def period = @every || [(@last - @first).fdiv(MOST_FRAMES).ceil, 1].max
+
+      def plan_diagram(simulation)
+        @diagram_step = diagram_start(@last)
+        @replay = Pictures::Replay.new(simulation) unless Simulation.session_of(simulation).blueprint.stops.empty?
+      end
+
+      def diagram_start(last) = [last - DIAGRAM_STEPS, @first].max
+
+      def picture(simulation)
+        last = simulation.steps
+        replay = (@replay if last < @last && simulation.stopped?) or return @diagram || @poster&.frame
+
+        replay.at(diagram_start(last)) do |copy|
+          Pictures::Poster.new(copy, width: @width).frame(steps: last - copy.steps)
+        end
+      end
 
       def observing(simulation)
         observe(simulation)

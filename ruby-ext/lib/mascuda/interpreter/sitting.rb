@@ -6,6 +6,8 @@ module MasCUDA
     class Sitting
       def initialize(setting, blueprint)
         @precision = blueprint.precision
+        # Of each placing, once it has given a place.
+        @axes = {}
         @placings = blueprint.placings.map do |placing|
           kind = setting.species.fetch(placing.population)
           [placing.stream, kind.agent_class.adopt(placing.block),
@@ -45,29 +47,29 @@ module MasCUDA
 
       def placed(world, kind, index)
         places = places_of(world, kind, index)
-        axes = places.compact.first&.size || 1
+        axes = @axes.fetch(index, 1)
         numbers = places.flat_map { |place| place || [Float::NAN] * axes }
         [aligned(numbers.pack("#{Reals.directive(@precision)}*")), element(:float) + axes - 1]
       end
 
       def places_of(world, kind, index)
         stream, body, blame = @placings.fetch(index)
-        axes = []
         world.table(kind).ids.zip(world.agents(kind)).map do |id, agent|
           world.setting.turn = Turn.new(world.draws_for(stream, id))
-          blame.watch(step: world.step, id:) { coordinates(body.bind_call(agent), axes) }
+          blame.watch(step: world.step, id:) { coordinates(body.bind_call(agent), index) }
         end
       end
 
-      def coordinates(place, axes)
+      def coordinates(place, index)
         return if place.nil?
         unless place.is_a?(Vector) || place.is_a?(Numeric)
           raise TypeError, "#{Wording.kind(place)} is no place to draw at"
         end
 
         found = place.is_a?(Vector) ? place.to_a : [place + 0.0]
-        axes << found.size if axes.empty?
-        axes == [found.size] ? found : raise(TypeError, "these places do not all have the same number of axes")
+        return found if (@axes[index] ||= found.size) == found.size
+
+        raise TypeError, "these places do not all have the same number of axes"
       end
     end
   end

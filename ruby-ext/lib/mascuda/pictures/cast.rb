@@ -15,14 +15,18 @@ module MasCUDA
         @candidates = (@named ? pick(drawable, Array(only)) : drawable).map { |entry| Layer.new(entry, blueprint) }
       end
 
-      def layers
-        grids, agents = best_group.partition(&:grid?)
-        # One grid would hide another, and one without colours shows nothing.
-        shown = (grids.select { |grid| grid.population.color_by }.first(1) + agents).first(MOST_LAYERS)
-        color(shown.empty? ? grids.first(1) : shown)
-      end
+      def layers = color(wanted.first(MOST_LAYERS))
+
+      def remarks = wanted.size > MOST_LAYERS ? ["#{MOST_LAYERS} of #{wanted.size} populations"] : []
 
       private
+
+      def wanted
+        grids, agents = best_group.partition(&:grid?)
+        # One grid would hide another, and one without colours shows nothing.
+        shown = grids.select { |grid| grid.population.color_by }.first(1) + agents
+        shown.empty? ? grids.first(1) : shown
+      end
 
       def pick(drawable, names)
         raise ModelError, "only: needs the name of at least one population" if names.empty?
@@ -56,10 +60,10 @@ module MasCUDA
       # Agents choose first, so that they get the clearest colours.
       def color(layers)
         free = Colors.distinct.dup
-        under_agents = !layers.all?(&:grid?)
-        layers.partition { |layer| !layer.grid? }.flatten.each do |layer|
-          layer.coloring = Coloring.new(layer.population, free, is_backdrop: layer.grid? && under_agents)
-        end
+        grids, agents = layers.partition(&:grid?)
+        has_rivals = agents.count { |layer| layer.coloring.kind == :number } > 1
+        agents.each { |layer| layer.coloring = Coloring.new(layer.population, free, has_rivals:) }
+        grids.each { |layer| layer.coloring = Coloring.new(layer.population, free, is_backdrop: !agents.empty?) }
         layers
       end
     end

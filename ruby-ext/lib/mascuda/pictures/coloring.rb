@@ -12,30 +12,35 @@ module MasCUDA
       # `field` is an index, or nil.
       attr_reader :field, :kind, :scale
 
-      # `free` are the colours that no other layer has, and it takes its own from there.
-      def initialize(population, free, is_backdrop:)
+      # `free` are the colours that no other layer has, and it takes its own from there. It `has_rivals` if
+      # several populations are coloured by numbers, which one scale would not tell apart.
+      def initialize(population, free, is_backdrop: false, has_rivals: false)
         @population = population
         @field = population.fields.index { |entry| entry.name == population.color_by }
         @declared = @field&.then { |index| population.fields.fetch(index) }
         @kind = @declared&.then { |declared| OF_ELEMENT.fetch(declared.element, :number) } || :plain
         @is_backdrop = is_backdrop
         @scale = Scale.new
-        @colors = choose_colors(free)
+        @colors = has_rivals && kind == :number ? Colors.shades(take(free)) : choose_colors(free)
       end
 
       # The colours of mc_layer, the odd one included.
       def packed_colors = @packed_colors ||= [*@colors.cycle.first(Colors::COUNT), Colors::ODD].pack("L<*")
 
       def legend
-        title = Quotation.readable([@population.name, @declared&.name].compact.join(": "))
         case kind
-        when :number then ramp(title, @colors, [scale.low, scale.high].map { |end_| Scale.label(end_) })
-        when :heading then ramp(title, turn, %w[+x +y -x -y +x])
+        when :number then ramp(@colors, scale.labels)
+        when :heading then ramp(turn, %w[+x +y -x -y +x])
         else { title:, kind: :swatches, labels:, colors: @colors.first(labels.size).map { |color| Colors.css(color) } }
         end
       end
 
       private
+
+      def title
+        name = Quotation.readable([@population.name, @declared&.name].compact.join(": "))
+        symbols.size > MOST_SWATCHES ? "#{name} (#{MOST_SWATCHES} of #{symbols.size})" : name
+      end
 
       def choose_colors(free)
         return @is_backdrop ? Colors.muted_ramp : Colors.ramp if kind == :number
@@ -75,7 +80,7 @@ module MasCUDA
 
       def shown(colors) = @is_backdrop ? colors.map { |color| Colors.mute(color) } : colors
 
-      def ramp(title, table, labels)
+      def ramp(table, labels)
         colors = Array.new(STOPS) { |stop| Colors.css(table.fetch(stop * (Colors::COUNT - 1) / (STOPS - 1))) }
         { title:, kind: :ramp, labels:, colors: }
       end

@@ -31,6 +31,13 @@ module MasCUDA
         # For what lies under agents, and must not vie with them.
         def muted_ramp = @muted_ramp ||= table { |share| oklch(0.24 + 0.3 * share, 0.025, 4.4) }
 
+        # From a dark shade of one colour, through it, to a pale one.
+        def shades(color)
+          table do |share|
+            share < 0.6 ? mix(BACKGROUND, color, 0.4 + share) : mix(color, 0xffffff, 1.5 * (share - 0.6))
+          end
+        end
+
         # A hue for each direction, in the order of MC_BY_HEADING.
         def headings
           @headings ||= table do |share|

@@ -16,7 +16,7 @@ module MasCUDA
         @population = population
         @blueprint = blueprint
         @place, @index, @home = declared_place || own_place
-        @coloring = Coloring.new(population, [], is_backdrop: false)
+        @coloring = Coloring.new(population, [])
       end
 
       def grid? = population.kind == :grid
@@ -31,7 +31,7 @@ module MasCUDA
 
       # The cells along each of three axes. Rows are about as many as make a wide picture.
       def cells(count)
-        across = Math.sqrt(1.6 * count).ceil.clamp(1, Limits::CELLS.end)
+        across = [Math.sqrt(1.6 * count).ceil, count].min.clamp(1, Limits::CELLS.end)
         size = in_rows? ? [across, [(count + across - 1) / across, 1].max] : lattice&.size.to_a
         [*size, 1, 1, 1].first(3)
       end

@@ -5,27 +5,37 @@ module MasCUDA
     # A frame's legend and caption as a strip of pixels. Its pieces flow from line to line, as words do.
     class Legend
       PADDING = 8
+      GAP = 24
       LINE = Lettering::HEIGHT + 6
       MOST_LINES = 8
       RAMP_PIXELS = 96
       SWATCH_PIXELS = 12
       LONGEST_TEXT = 40
+      # Below this width no words fit.
+      NARROWEST = 128
+      # The letters grow with each multiple of this width.
+      USUAL_WIDTH = 1024
 
-      def self.height(lines) = lines.zero? ? 0 : lines * LINE + PADDING
+      def self.zoom(width) = [width / USUAL_WIDTH, 1].max
+
+      def self.height(lines, width) = lines.zero? ? 0 : (lines * LINE + PADDING) * zoom(width)
 
       # `lines` is how many it has, or nil for as many as it needs.
       def initialize(frame, lines = nil)
         @width = frame.width
-        flowed = flow(frame.legend.flat_map { |entry| pieces(entry) } << text(frame.caption))
-        @lines = Array.new(lines || [flowed.size, MOST_LINES].min) { |index| flowed[index] || blank(0) }
+        @zoom = Legend.zoom(@width)
+        @room = @width / @zoom - 2 * PADDING
+        caption = frame.caption.split(/(?<=, )/).flat_map { |part| together(part.split(/(?<= )/).map { text(_1) }) }
+        flowed = fit(frame.legend.flat_map { |entry| pieces(entry) }, caption, lines || MOST_LINES)
+        @lines = Array.new(lines || flowed.size) { |index| join([blank(PADDING), *flowed[index]]) }
       end
 
       def lines = @lines.size
 
       def pixels
-        spacing = fill(Colors::BACKGROUND, @width * (LINE - Lettering::HEIGHT))
-        body = @lines.flat_map { |line| [spacing, *join([blank(PADDING), line, blank(@width)]).map { cut(_1) }] }
-        body.join + fill(Colors::BACKGROUND, @width * PADDING)
+        rows = @lines.flat_map { |line| [""] * (LINE - Lettering::HEIGHT) + line } + [""] * PADDING
+        empty = fill(Colors::BACKGROUND, @width)
+        rows.map { |row| (magnified(row) + empty).byteslice(0, 3 * @width).to_s * @zoom }.join
       end
 
       private
@@ -33,15 +43,18 @@ module MasCUDA
       # A piece is the rows of its pixels.
       def pieces(entry)
         colors = entry[:colors].map { |css| css.delete("#").to_i(16) }
-        title = text("#{entry[:title]} ")
-        parts = if entry[:kind] == :ramp then [ramp(colors, entry[:labels])]
-                else entry[:labels].zip(colors).map { |label, color| swatch(color.to_i, label) }
-                end
-        first, *rest = parts
-        [join([title, *([first] if first)]), *rest].then { |all| [*all[...-1], join([all.fetch(-1), blank(24)])] }
+        keys = entry[:kind] == :ramp ? [ramp(colors, entry[:labels])] : swatches(colors, entry[:labels])
+        [*together([text("#{entry[:title]} "), *keys.first]), *keys.drop(1).flatten(1), blank(GAP)]
       end
 
-      def swatch(color, label) = join([bar(fill(color, SWATCH_PIXELS)), blank(4), text("#{label} ")])
+      # As one piece, if a line can hold that.
+      def together(pieces) = pieces.sum { |piece| length(piece) } <= @room ? [join(pieces)] : pieces
+
+      def swatches(colors, labels)
+        labels.zip(colors).map do |label, color|
+          [join([bar(fill(color.to_i, SWATCH_PIXELS)), blank(4), text("#{label} ")])]
+        end
+      end
 
       # The bar is broken at each label.
       def ramp(colors, labels)
@@ -50,7 +63,7 @@ module MasCUDA
         bars = Array.new(parts) do |part|
           bar(Array.new(each) { |x| fill(between(colors, (part + x.fdiv(each - 1)) / parts), 1) }.join)
         end
-        join(labels.map { |label| join([blank(3), text(label), blank(3)]) }.zip(bars).flatten(1).compact)
+        together(labels.map { |label| join([blank(3), text(label), blank(3)]) }.zip(bars).flatten(1).compact)
       end
 
       def between(colors, share)
@@ -63,7 +76,10 @@ module MasCUDA
         edge + [row] * (Lettering::HEIGHT - 4) + edge
       end
 
-      def text(words) = Lettering.rows(words[0, LONGEST_TEXT].to_s)
+      def text(words)
+        most = ((@room - SWATCH_PIXELS) / Lettering::WIDTH).clamp(2, LONGEST_TEXT)
+        Lettering.rows(words.size > most ? "#{words[0, most - 2]}… " : words)
+      end
 
       def blank(pixels) = [fill(Colors::BACKGROUND, pixels)] * Lettering::HEIGHT
 
@@ -71,14 +87,26 @@ module MasCUDA
 
       def join(pieces) = pieces.transpose.map { |row| row.join.b }
 
-      def cut(row) = row.byteslice(0, 3 * @width).to_s
+      def length(piece) = piece.fetch(0).bytesize / 3
 
+      def magnified(row) = @zoom == 1 ? row : row.b.gsub(/.../mn) { |pixel| pixel * @zoom }
+
+      # The last keys give way to the caption.
+      def fit(keys, caption, most)
+        keys.size.downto(0) do |count|
+          flowed = flow([*keys.first(count), *([text("… ")] if count < keys.size), *caption])
+          return flowed if flowed.size <= most
+        end
+        flow(caption).first(most)
+      end
+
+      # The pieces of each line. A gap does not begin one.
       def flow(pieces)
+        gap = blank(GAP)
         pieces.each_with_object([]) do |piece, lines|
-          longer = lines.last && join([lines.last, piece])
-          next lines << piece unless longer && longer.fetch(0).bytesize / 3 <= @width - 2 * PADDING
-
-          lines[-1] = longer
+          line = lines.last
+          fits = line && (piece == gap || [*line, piece].sum { |part| length(part) } <= @room)
+          fits ? line << piece : lines << [piece]
         end
       end
     end

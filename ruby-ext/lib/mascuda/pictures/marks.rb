@@ -10,6 +10,11 @@ module MasCUDA
       ARROW_RADII = (3.5..14.0)
       DOT_RADII = (0.7..7.0)
       CELL_RADII = (0.7..40.0)
+      # Those radii suit pictures up to this size, and grow with larger ones up to what the painter takes.
+      USUAL_SIDE = 1080.0
+      MOST_RADIUS = 64.0
+      # Of an agent in a space-time diagram, unless it fills a cell.
+      WIDEST_TRACE = 4.0
       # From which a dark rim parts marks that overlap, and leaves enough of them.
       RIMMED_RADII = { dots: 3.5, arrows: 8.0 }.freeze
 
@@ -17,9 +22,10 @@ module MasCUDA
       attr_reader :style, :half, :usual
 
       # `crowd` is the number of agents in all layers.
-      def initialize(layer, layout, count, crowd)
+      def initialize(layer, layout, width, count, crowd)
         @layer = layer
         @layout = layout
+        @growth = [[width, layout.height].min / USUAL_SIDE, 1.0].max
         @usual = [count / layout.area, Float::EPSILON].max.clamp(..1e30)
         @spacing = Math.sqrt(layout.area / [layer.grid? ? count : crowd, 1].max)
         @style, @half = layout.row_height&.then { |pixels| in_time(pixels) } || in_space
@@ -43,10 +49,11 @@ module MasCUDA
 
       def solid? = @layer.grid? && @layer.cells(0).fetch(2) > 1
 
-      def cell = @layout.unit * @layer.units.fetch(0)
+      # The pixels of a cell's shortest side.
+      def cell = @layout.units.zip(@layer.units).map { |pixels, side| pixels * side.to_f }.min.to_f
 
       def in_time(row_height)
-        wide = @layer.whole? || @layer.lattice ? cell : row_height.to_f
+        wide = @layer.whole? || @layer.lattice ? cell : [row_height.to_f, WIDEST_TRACE].min
         crowded = @layer.grid? ? :means : :density
         [usual > 1 ? crowded : :boxes, [wide.clamp(0, SIDES.end) / 2.0, row_height / 2.0]]
       end
@@ -56,14 +63,17 @@ module MasCUDA
         return [:density, [0.0, 0.0]] if usual > 1 && !(solid? && cell >= 2)
 
         arrows = @layer.coloring.kind == :heading && @spacing >= ARROW_SPACING
-        [arrows ? :arrows : :dots, [radius(arrows)] * 2]
+        [arrows ? :arrows : :dots, [[radius(arrows), MOST_RADIUS].min] * 2]
       end
 
       def radius(arrows)
-        return (0.44 * cell).clamp(CELL_RADII) if @layer.in_rows? || (@layer.lattice && cell >= 2)
+        return within(0.44 * cell, CELL_RADII) if @layer.in_rows? || (@layer.lattice && cell >= 2)
+        return within(0.55 * @spacing, ARROW_RADII) if arrows
 
-        arrows ? (0.55 * @spacing).clamp(ARROW_RADII) : [0.3 * @spacing, 0.7 * Math.sqrt(@spacing)].min.clamp(DOT_RADII)
+        within([0.3 * @spacing, 0.7 * Math.sqrt(@spacing * @growth)].min, DOT_RADII)
       end
+
+      def within(radius, radii) = radius.clamp(radii.begin, radii.end * @growth)
     end
   end
 end

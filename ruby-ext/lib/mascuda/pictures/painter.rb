@@ -9,7 +9,9 @@ module MasCUDA
       def initialize(simulation, only: nil)
         @session = Simulation.session_of(simulation)
         @params = simulation.params
-        @layers = Cast.new(@session.blueprint, only).layers
+        cast = Cast.new(@session.blueprint, only)
+        @layers = cast.layers
+        @remarks = cast.remarks
         @stage = Stage.new(@layers)
       end
 
@@ -77,23 +79,23 @@ module MasCUDA
 
       def paint(engine, scene)
         legend = @layers.map { |layer| layer.coloring.legend } + scene.marks.filter_map(&:legend)
+        remarks = @stage.remarks + @remarks
         findings, pixels = engine.draw(scene, scene.pack, true)
         moments, surveys = scene.unpack(findings)
         @refitted = refit(surveys)
-        Frame.new(scene.width, pixels.to_s, legend:, caption: caption(scene, engine.steps, moments))
+        Frame.new(scene.width, pixels.to_s, legend:, caption: [time(scene, engine.steps, moments), *remarks].join(", "))
       end
 
       # Returns whether any scale had to change.
       def refit(surveys)
-        @stage.check_axes(surveys)
         colors = surveys.each_with_index.map do |survey, index|
           @layers.fetch(index).coloring.scale.fit(survey.low, survey.high)
         end
-        @stage.fit(surveys) || colors.any?
+        @stage.fit(surveys).tap { @stage.check_axes(surveys) } || colors.any?
       end
 
-      def caption(scene, step, moments)
-        return "step #{step}" unless scene.timeline?
+      def time(scene, step, moments)
+        return "step #{step}" if moments == 1
 
         "steps #{step} to #{step + (moments - 1) * scene.steps_between}, downwards"
       end

@@ -6,8 +6,9 @@ module MasCUDA
     class Plot
       WIDTH = 720
       PANEL = 170
-      LEFT = 80
-      RIGHT = WIDTH - 24
+      LEAST_LEFT = 64
+      LETTER = 8
+      RIGHT = WIDTH - 48
       TOP = 28
       BOTTOM = PANEL - 26
       MOST_LINES = 8
@@ -18,44 +19,56 @@ module MasCUDA
       # `columns` is what `metrics.to_h` gives.
       def initialize(columns)
         @steps = columns.fetch(:step)
-        @series = columns.except(:step)
+        @series = columns.except(:step).transform_values { |values| lines_of(values) }
         raise ModelError, "this model has no metric to plot" if @series.empty?
 
-        @time = Scale.new(0.0, [@steps.last.to_f, 1.0].max)
+        @time = Scale.new(@steps.first.to_f, [@steps.last.to_f, @steps.first.to_f + 1].max)
+        @scales = @series.transform_values { |lines| scale_of(lines) }
+        widest = @scales.values.flat_map(&:ticks).map { |level| Scale.label(level).size }.max.to_i
+        @left = [LEAST_LEFT, LETTER * (widest + 1)].max
       end
 
       def to_svg
         height = PANEL * @series.size + 16
-        panels = @series.each_with_index.map do |(name, values), index|
-          %(<g transform="translate(0 #{index * PANEL})">\n#{panel(name, values).join("\n")}\n</g>)
+        panels = @series.each_with_index.map do |(name, lines), index|
+          %(<g transform="translate(0 #{index * PANEL})">\n#{panel(name, lines).join("\n")}\n</g>)
         end
         <<~SVG
           <svg xmlns="http://www.w3.org/2000/svg" width="#{WIDTH}" height="#{height}" viewBox="0 0 #{WIDTH} #{height}" font-family="sans-serif" font-size="12">
           <rect width="100%" height="100%" fill="white"/>
           #{panels.join("\n")}
-          #{text((LEFT + RIGHT) / 2, height - 6, "middle", "step")}
+          #{text((@left + RIGHT) / 2, height - 6, "middle", "step")}
           </svg>
         SVG
       end
 
       private
 
-      def panel(name, values)
-        lines = lines_of(name, values)
-        finite = lines.values.flatten.compact
-        scale = Scale.new.tap { |own| own.fit(finite.min || 1.0, finite.max || 0.0) }
-        titles = lines.keys.zip(INKS).map { |title, ink| %(<tspan fill="#{ink}">#{Notebook.escape(title)}</tspan>) }
-        [*grid(scale), *lines.values.zip(INKS).map { |line, ink| path(line, scale, ink.to_s) },
-         %(<text x="#{LEFT}" y="#{TOP - 9}" font-weight="bold">#{titles.join(" ")}</text>)]
+      def panel(name, lines)
+        scale = @scales.fetch(name)
+        title = %(<text x="#{@left}" y="#{TOP - 9}" font-weight="bold">#{Notebook.escape(name)}#{key(lines)}</text>)
+        return [title, text(@left, PANEL / 2, "start", "no values")] if lines.values.all?(&:none?)
+
+        [*grid(scale, lines), *lines.values.zip(INKS).map { |line, ink| path(line, scale, ink.to_s) }, title]
       end
 
-      def lines_of(name, values)
-        rows = values.map { |value| value.is_a?(Array) || value.is_a?(Vector) ? value.to_a : nil }
-        return { name.to_s => values.map { |value| number(value) } } if rows.none?
+      def key(lines)
+        labels = lines.keys.zip(INKS).reject { |label, _| label.empty? }
+        labels.map { |label, ink| %(<tspan dx="12" fill="#{ink}">#{label}</tspan>) }.join
+      end
 
-        parts = values.any?(Vector) ? %w[x y z] : []
+      def scale_of(lines)
+        least, most = lines.values.flatten.compact.minmax
+        Scale.new.tap { |scale| scale.fit(least || 1.0, most || 0.0) }
+      end
+
+      def lines_of(values)
+        rows = values.map { |value| value.is_a?(Array) || value.is_a?(Vector) ? value.to_a : nil }
+        return { "" => values.map { |value| number(value) } } if rows.none?
+
+        parts = values.any?(Vector) ? Stage::AXES : []
         Array.new([rows.compact.map(&:size).max.to_i, MOST_LINES].min) do |index|
-          ["#{name}_#{parts[index] || index}", rows.map { |row| number(row&.[](index)) }]
+          [parts[index] || "[#{index}]", rows.map { |row| number(row&.[](index)) }]
         end.to_h
       end
 
@@ -65,14 +78,22 @@ module MasCUDA
         value.to_f.clamp(-Scale::LARGEST, Scale::LARGEST) if value&.finite?
       end
 
-      def grid(scale)
-        levels = scale.ticks.flat_map do |level|
+      def grid(scale, lines)
+        are_whole = lines.values.all? { |line| line.all? { |value| value.nil? || whole?(value) } }
+        levels = scale.ticks.select { |level| !are_whole || whole?(level) }.flat_map do |level|
           y = y_of(level, scale)
-          [%(<path d="M#{LEFT} #{y}H#{RIGHT}" stroke="#ddd"/>), text(LEFT - 6, y + 4, "end", Scale.label(level))]
+          [%(<path d="M#{@left} #{y}H#{RIGHT}" stroke="#ddd"/>), text(@left - 6, y + 4, "end", Scale.label(level))]
         end
-        steps = @time.ticks(8).select { |step| (step % 1).zero? }
-        levels + steps.map { |step| text(x_of(step), BOTTOM + 16, "middle", Scale.label(step)) }
+        levels + step_labels
       end
+
+      def step_labels
+        room = (RIGHT - @left) / (LETTER * (Scale.label(@time.high).size + 3))
+        steps = @time.ticks([room, 8].min).select { |step| whole?(step) }
+        steps.map { |step| text(x_of(step), BOTTOM + 16, "middle", Scale.label(step)) }
+      end
+
+      def whole?(number) = (number % 1).zero?
 
       # A gap in the values is a gap in the line. A point alone shows by its round caps.
       def path(line, scale, ink)
@@ -84,13 +105,13 @@ module MasCUDA
 
       # The rows of each pixel's least and greatest value, so that no peak is lost.
       def thinned(line)
-        line.each_index.each_slice(line.size / (RIGHT - LEFT) + 1).flat_map do |rows|
+        line.each_index.each_slice(line.size / (RIGHT - @left) + 1).flat_map do |rows|
           known = rows.select { |row| line[row] }
           known.empty? ? rows.first(1) : known.minmax_by { |row| line.fetch(row).to_f }.compact.uniq.sort
         end
       end
 
-      def x_of(step) = (LEFT + (RIGHT - LEFT) * step.to_f / @time.span).round(1).to_f
+      def x_of(step) = (@left + (RIGHT - @left) * (step - @time.low) / @time.span).round(1).to_f
 
       def y_of(value, scale) = (BOTTOM - (BOTTOM - TOP) * ((value - scale.low) / scale.span)).round(1).to_f
 

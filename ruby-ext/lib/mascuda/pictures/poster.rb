@@ -29,12 +29,12 @@ module MasCUDA
 
       private
 
-      def stage_height = @height&.-(Legend.height(@lines || 0))
+      def stage_height = @height&.-(Legend.height(@lines || 0, @width))
 
       def settle(drawn)
-        lines = Legend.new(drawn).lines + @spare_lines
-        height = @height ||= [drawn.height + Legend.height(lines), SIDES.end].min
-        @lines = Legend.height(lines) > LARGEST_LEGEND * height ? 0 : lines
+        lines = @width < Legend::NARROWEST ? 0 : Legend.new(drawn).lines + @spare_lines
+        height = @height ||= [drawn.height + Legend.height(lines, @width), SIDES.end].min
+        @lines = Legend.height(lines, @width) > LARGEST_LEGEND * height ? 0 : lines
       end
     end
   end

@@ -12,14 +12,13 @@ module MasCUDA
       SOLID = [[Math.cos(TURN), -Math.sin(TURN), 0.0],
                [Math.sin(TURN) * Math.sin(TILT), Math.cos(TURN) * Math.sin(TILT), -Math.cos(TILT)],
                [Math.sin(TURN) * Math.cos(TILT), Math.cos(TURN) * Math.cos(TILT), Math.sin(TILT)]].freeze
-      # Fitted axes that differ more than this are of different things, and each fills the picture.
-      MOST_ASPECT = 4
 
       # The rows of mc_layer's `to_pixels`, for the stage's units.
       attr_reader :rows
 
       def initialize(stage, width, height, camera)
         @stage = stage
+        @zoom = camera.zoom
         @sides = [width, height || natural_height(width)]
         @rows = [*[0, 1].map { |axis| camera.apply(row(axis), axis, @sides.fetch(axis)) }, nearness]
       end
@@ -33,8 +32,8 @@ module MasCUDA
       # Only a Timeline has rows.
       def row_height = nil
 
-      # The pixels that one unit of x takes.
-      def unit = Math.hypot(rows.fetch(0).fetch(0), rows.fetch(0).fetch(1))
+      # The pixels that one unit takes along each axis.
+      def units = @stage.stretches.map { |stretch| stretch * magnification * @zoom }
 
       # The pixels that the whole stage covers.
       def area = length(rows.fetch(0)) * length(rows.fetch(1))
@@ -54,8 +53,6 @@ module MasCUDA
         @corners ||= @stage.scales.inject([[]]) do |found, scale|
           found.flat_map { |corner| [[*corner, scale.low], [*corner, scale.high]] }
         end
-        ends = @stage.scales.map { |scale| [scale.low, scale.high] }
-        @corners ||= ends.fetch(0).product(*ends.drop(1))
       end
 
       def dot(row, point) = point.each_index.sum(0.0) { |axis| row.fetch(axis) * point.fetch(axis) }
@@ -65,11 +62,9 @@ module MasCUDA
       def length(row) = reach(row).then { |least, most| most - least }
 
       def basis
-        spans = @stage.scales.map(&:span)
-        turned = @stage.axes == 3 ? SOLID : FLAT
-        return turned unless @stage.fitted? && spans.max.to_f > MOST_ASPECT * spans.min.to_f
-
-        turned.map { |row| row.each_with_index.map { |factor, axis| factor / (spans[axis] || 1.0) } }
+        @basis ||= (@stage.axes == 3 ? SOLID : FLAT).map do |row|
+          row.zip(@stage.stretches).map { |factor, stretch| factor * (stretch || 1.0) }
+        end
       end
 
       def spans = @spans ||= basis.first(2).map { |row| length(row) }

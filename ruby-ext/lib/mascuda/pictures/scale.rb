@@ -11,7 +11,8 @@ module MasCUDA
       # A single such as 0.1 lies just beyond the round number that it stands for.
       SLACK = 1r / 100_000
 
-      def self.label(number) = number.abs < 1e15 && number == number.round ? number.round.to_s : format("%.6g", number)
+      # A round number needs few of these digits, unless it is close to its neighbours.
+      def self.label(number) = format("%.15g", number + 0.0)
 
       attr_reader :low, :high
 
@@ -22,6 +23,8 @@ module MasCUDA
       end
 
       def span = high - low
+
+      def labels = [low, high].map { |limit| Scale.label(limit) }
 
       # Returns whether it had to change. `least` is above `most` if there are no values.
       def fit(least, most) # rubocop:disable Naming/PredicateMethod
@@ -53,11 +56,15 @@ module MasCUDA
       def power_below(size) = "1e#{Math.log10(size).floor}".to_r
 
       def round(least, most)
-        width = most > least ? [most - least, least.abs * 1e-12, 1 / LARGEST].max : [least.abs, 1.0].max
-        step = power_below(width / 5)
+        return round_about(least) if least == most
+
+        step = power_below([most - least, least.abs * 1e-12, 1 / LARGEST].max / 5)
         @low = ((least.to_r / step + SLACK).floor * step).to_f
-        @high = (((most > least ? most : least + width).to_r / step - SLACK).ceil * step).to_f
+        @high = [((most.to_r / step - SLACK).ceil * step).to_f, (low.to_r + step).to_f].max
       end
+
+      # A value that is alone lies in the middle.
+      def round_about(value) = value.zero? ? round(0.0, 1.0) : round(value - value.abs, value + value.abs)
     end
   end
 end

@@ -6,6 +6,11 @@ module MasCUDA
     class Scene
       Survey = Struct.new(:low, :high, :least, :most, :axes, :probed)
 
+      # What the painter found of one layer.
+      class Survey
+        def placed? = least.fetch(0) <= most.fetch(0)
+      end
+
       MOST_LINES = 12
       PROBE_REACH = 12.0
       SURVEY_BYTES = 80
@@ -19,7 +24,7 @@ module MasCUDA
         @width = width
         @counts = counts
         crowd = layers.zip(counts).sum { |layer, count| layer.grid? ? 0 : count.to_i }
-        @marks = layers.zip(counts).map { |layer, count| Marks.new(layer, layout, count.to_i, crowd) }
+        @marks = layers.zip(counts).map { |layer, count| Marks.new(layer, layout, width, count.to_i, crowd) }
       end
 
       def moments = layout.moments

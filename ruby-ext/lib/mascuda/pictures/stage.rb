@@ -7,6 +7,11 @@ module MasCUDA
       # A grid this narrow and this long is a road.
       MOST_LANES = 8
       LANE_ASPECT = 16
+      # Fitted axes that differ more than this are of different things, and each fills the picture.
+      MOST_FITTED_ASPECT = 4
+      # Anything thinner could not be made out.
+      MOST_ASPECT = 25
+      AXES = %w[x y z].freeze
 
       attr_reader :layers, :scales
 
@@ -33,6 +38,21 @@ module MasCUDA
       # Whether it is drawn with time as its second axis.
       def timeline? = axes == 1 || lanes > 1 || cells.drop(1) == [1]
 
+      # By how much each axis is magnified, compared with the longest.
+      def stretches
+        spans = scales.map(&:span)
+        longest = spans.max.to_f
+        least = fitted? && longest > MOST_FITTED_ASPECT * spans.min.to_f ? longest : longest / MOST_ASPECT
+        spans.map { |span| span < least ? least / span : 1.0 }
+      end
+
+      # What a reader cannot tell from the model.
+      def remarks
+        return scales.zip(AXES).map { |scale, axis| "#{axis} #{scale.labels.join(" to ")}" } if fitted?
+
+        timeline? ? [] : stretches.zip(AXES).filter_map { |stretch, axis| "#{axis} stretched" if stretch > 1 }
+      end
+
       # `counts` are those of the layers.
       def update(params, counts)
         size = size_now(params, counts)
@@ -44,28 +64,33 @@ module MasCUDA
       def fit(surveys)
         return false unless fitted?
 
-        found = surveys.map(&:axes).max.to_i
-        was_unknown = unknown?
-        @scales = Array.new(found) { Scale.new } if was_unknown
+        found = axes_of(surveys)
+        is_new = found != axes
+        @scales = Array.new(found) { Scale.new } if is_new
         changes = scales.each_with_index.map do |scale, axis|
           reach(surveys, axis).then { |least, most| scale.fit(least, most) }
         end
-        changes.any? || was_unknown
+        changes.any? || is_new
       end
 
       def check_axes(surveys)
         layers.zip(surveys) do |layer, survey|
           declared = layer.population.draw_at
-          next unless declared&.extent && survey && survey.axes != axes
+          next unless declared && survey&.placed? && survey.axes != axes
 
-          declared.place.refuse("draw_at gives places with #{survey.axes} axes, but the picture's size: has #{axes}",
-                                hint: "give a size for each axis", at: :size)
+          declared.place.refuse("draw_at gives places with #{survey.axes} axes, but the picture has #{axes}",
+                                hint: "give every draw_at and its size: the same number of axes")
         end
       end
 
       private
 
       def cells = @home.then { |home| home.is_a?(Blueprint::Lattice) ? home.size : [] }
+
+      # A block that has given no place yet may not know its axes.
+      def axes_of(surveys)
+        surveys.select(&:placed?).map(&:axes).max || (unknown? ? surveys.map(&:axes).max.to_i : axes)
+      end
 
       def size_now(params, counts)
         return layers.fetch(0).cells(counts.fetch(0)).first(2) if layers.fetch(0).in_rows?

@@ -23,10 +23,10 @@ module MasCUDA
         @rows = [across, downwards, [0.0, 0.0, 0.0, 0.0, 1.0]]
       end
 
-      def unit = rows.fetch(0).fetch(0)
+      def units = rows.fetch(0).first(1)
 
       # The pixels along all lanes at one moment.
-      def area = unit * @stage.scales.fetch(0).span * lanes
+      def area = units.fetch(0) * @stage.scales.fetch(0).span * lanes
 
       def lines = (1...lanes).map { |lane| (lane * @pitch - GAP / 2 + 0.5).then { |y| [0.0, y, @width.to_f, y] } }
 
@@ -47,13 +47,13 @@ module MasCUDA
       def divide(room, unit, steps)
         @steps_between = steps ? (steps.to_r / [room - 1, 1].max).ceil.clamp(1, Limits::CELLS.end) : 1
         wanted = steps && [steps / steps_between + 1, room].min
-        whole = @stage.layers.any? { |layer| layer.whole? || layer.lattice }
-        @row_height = if wanted
-                        room / wanted
-                      else
-                        [(whole ? unit.floor : 2).clamp(ROW_PIXELS), room].min
-                      end
+        @row_height = wanted ? room / wanted : [natural_row_height(unit), room].min
         @moments = wanted || room / row_height
+      end
+
+      # Cells are square, if they can be.
+      def natural_row_height(unit)
+        @stage.layers.any? { |layer| layer.whole? || layer.lattice } ? unit.floor.clamp(ROW_PIXELS) : 2
       end
     end
   end

@@ -1,0 +1,26 @@
+# frozen_string_literal: true
+
+module MasCUDA
+  module Pictures
+    # Keeps a simulation's state, to go over its steps again. A space-time diagram must begin before the end of a run,
+    # and where `stop_when` puts that is known only afterwards.
+    class Replay
+      def initialize(simulation)
+        session = Simulation.session_of(simulation)
+        @blueprint = session.blueprint
+        @params = simulation.params
+        @saved = session.use { |engine| Checkpoints::Capture.new(@blueprint, engine).to_h(@params) }
+      end
+
+      # Yields a copy at that step. The params must not have changed.
+      def at(step)
+        copy = Simulation.new(Session.new(@blueprint, @saved), @params)
+        begin
+          yield copy.run(step - copy.steps)
+        ensure
+          copy.close
+        end
+      end
+    end
+  end
+end
