@@ -2,6 +2,7 @@
 #include "compose.h"
 
 enum { DIMMEST = 110 }; /* of 256: how much of the background the farthest marks take on */
+enum { CLOSEST = 65535 };
 
 static inline point centre_of_cell(const mc_layer *layer, uint32_t cell) {
     uint32_t across = (uint32_t)layer->cells[0], down = (uint32_t)layer->cells[1];
@@ -25,13 +26,16 @@ static inline void note(mc_marks_found *found, int which, double number) {
     if (~key > found->least[which]) found->least[which] = ~key;
 }
 
-static inline void note_probe(mc_marks_found *found, const mc_scene *scene, const mc_subject *subject, const mark *m,
-                              uint32_t rank) {
-    float dx = m->x - scene->probe[0], dy = m->y - scene->probe[1];
-    float away = __builtin_sqrtf(dx * dx + dy * dy) / scene->probe_reach;
+/* Of the dots that cover the pixel, the one on top; else the closest mark. */
+static inline void note_probe(mc_marks_found *found, const mc_scene *scene, const mc_layer *layer,
+                              const mc_subject *subject, const mark *m, uint32_t rank) {
+    float dx = m->x - scene->probe[0], dy = m->y - scene->probe[1], distance = __builtin_sqrtf(dx * dx + dy * dy);
+    float away = distance / scene->probe_reach;
     if (!(away < 1) || rank >= (uint32_t)subject->count) return;
     uint64_t id = subject->ids ? (uint64_t)subject->ids[rank] : rank;
-    uint64_t key = (1 + (uint64_t)((1 - away) * 65535)) << MC_PROBED_ID_BITS | id;
+    bool covers = layer->style == MC_DOTS && distance < layer->half[0];
+    uint64_t closeness = covers ? CLOSEST + 1 + (m->order >> NEARNESS_SHIFT) : (uint64_t)((1 - away) * CLOSEST);
+    uint64_t key = (1 + closeness) << MC_PROBED_ID_BITS | id;
     if (key > found->probed) found->probed = key;
 }
 
@@ -43,9 +47,7 @@ static inline void aim(mark *m, const mc_layer *layer, point heading) {
     m->along[1] = (float)(y / length);
 }
 
-static inline void put_mark(const mc_scene *scene, const mc_layer *layer, uint64_t *plane, mark *m, double nearness) {
-    uint32_t level = nearness >= 1 ? NEAREST : nearness > 0 ? (uint32_t)(nearness * NEAREST) : 0;
-    m->order |= (uint64_t)level << NEARNESS_SHIFT;
+static inline void put_mark(const mc_scene *scene, const mc_layer *layer, uint64_t *plane, mark *m, uint32_t level) {
     if (level < NEAREST) m->color = blend(m->color, scene->background, (NEAREST - level) * DIMMEST / NEAREST);
     if (layer->style <= MC_ARROWS) put_shape(scene, layer, plane, m);
     else put_box(scene, layer, plane, m);
@@ -72,12 +74,14 @@ static inline void stamp_member(const mc_scene *scene, const mc_layer *layer, co
     if (!(at[0] > -margin && at[0] < scene->width + margin && at[1] > -margin && at[1] < scene->height + margin))
         return;
 
-    mark m = {.x = (float)at[0], .y = (float)at[1], .order = (uint64_t)rank << RANK_SHIFT};
-    if (scene->probe_reach > 0) note_probe(found, scene, subject, &m, rank);
+    uint32_t level = at[2] >= 1 ? NEAREST : at[2] > 0 ? (uint32_t)(at[2] * NEAREST) : 0;
+    uint64_t order = (uint64_t)level << NEARNESS_SHIFT | (uint64_t)rank << RANK_SHIFT;
+    mark m = {.x = (float)at[0], .y = (float)at[1], .order = order};
+    if (scene->probe_reach > 0) note_probe(found, scene, layer, subject, &m, rank);
     if (!brush->plane) return;
     m.color = color_of(layer, subject->color.element, value);
     if (layer->style == MC_ARROWS) aim(&m, layer, value);
-    put_mark(scene, layer, brush->plane, &m, at[2]);
+    put_mark(scene, layer, brush->plane, &m, level);
 }
 
 static inline void stamp(mc_easel *easel, int32_t layer, int64_t first, int64_t end, int64_t stride) {

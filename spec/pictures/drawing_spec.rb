@@ -99,6 +99,8 @@ RSpec.describe "A picture" do
       sim.balls.insert(pos: [eye.map { 5 + 3 * _1 }, eye.map { 5 - 3 * _1 }, [5, 5, 9]], kind: %i[front back top])
       column = rows_of(draw(sim)).map { _1[58] }
       expect([column[58], column[32]].map { _1.index(_1.max) }).to eq([2, 1])
+      expect(pictures::Painter.new(sim).probe(width: 116, height: 116, camera: pictures::Camera.new, x: 58, y: 58))
+        .to include(id: 0)
     end
 
     it "finds the agent or cell under a pixel, and its fields, also after deaths and sorting" do

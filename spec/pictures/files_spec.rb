@@ -80,6 +80,12 @@ RSpec.describe "Pictures in files and notebooks", :unsanitized do
     expect(flag.map(&:text)).to eq(%w[0 1 700 701])
   end
 
+  it "plots a value between two gaps as a dot" do
+    svg = xml(pictures::Plot.new({ step: [*0..4], found: [1, 2, nil, 3, nil] }).to_svg)
+    expect(svg.get_elements("//path[@fill]").map { [_1["d"].count("ML"), _1["stroke-width"]] })
+      .to eq([[2, "1.5"], [1, "4"]])
+  end
+
   it "shows in a notebook as a picture and tables" do
     page = xml("<div>#{sim.run(30).to_html.sub('">', '"/>')}#{sim.metrics.to_html}</div>")
     expect(page.elements["//img"]["src"].split(",").last.unpack1("m")).to start_with("\x89PNG".b)

@@ -71,6 +71,17 @@ RSpec.describe "the view's parts" do
       end
     end
 
+    it "shows the values before the first step, and lets a param mend one that raises" do
+      model = MasCUDA.model do
+        param parts: 0
+        metric(:share) { 12 / parts }
+      end
+      simulation = model.new(backend: :cpu)
+      plots = view::Plots.new(simulation)
+      texts = [0, 4].map { (simulation.params[:parts] = _1) && plots.tap(&:update).snapshot[:texts] }
+      expect([texts, simulation.step.metrics[:share]]).to eq([[[""], ["3"]], [3, 3]])
+    end
+
     it "stops copying the series once they are long" do
       stub_const("#{view}::Plots::MOST_NUMBERS", 100)
       simulation = clock.new(backend: :cpu)

@@ -43,6 +43,8 @@ module MasCUDA
       # A piece is the rows of its pixels.
       def pieces(entry)
         colors = entry[:colors].map { |css| css.delete("#").to_i(16) }
+        return [*swatches(colors, [entry[:title]]).flatten(1), blank(GAP)] if entry[:labels] == [""]
+
         keys = entry[:kind] == :ramp ? [ramp(colors, entry[:labels])] : swatches(colors, entry[:labels])
         [*together([text("#{entry[:title]} "), *keys.first]), *keys.drop(1).flatten(1), blank(GAP)]
       end

@@ -26,7 +26,7 @@ module MasCUDA
 
       def timeline? = @session.use { |engine| scene(engine, SIDES.begin, nil, Camera.new, 0).timeline? }
 
-      # The agent nearest to a pixel, or else the cell there. Nil if there is neither.
+      # The agent that shows at a pixel or is nearest to it, or else the cell there. Nil if there is neither.
       def probe(width:, height:, camera:, x:, y:)
         check(width, height, nil)
         raise ModelError, "x and y are pixels" unless [x, y].all? { |at| at.is_a?(Numeric) && at.finite? }

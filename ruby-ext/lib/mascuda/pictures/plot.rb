@@ -12,7 +12,7 @@ module MasCUDA
       TOP = 28
       BOTTOM = PANEL - 26
       MOST_LINES = 8
-      PEN = %(stroke-width="1.5" stroke-linecap="round" stroke-linejoin="round")
+      PEN = %(stroke-linecap="round" stroke-linejoin="round")
       # Okabe and Ito's that show on white.
       INKS = %w[#0072b2 #d55e00 #009e73 #cc79a7 #e69f00 #56b4e9 #000000 #999999].freeze
 
@@ -95,13 +95,16 @@ module MasCUDA
 
       def whole?(number) = (number % 1).zero?
 
-      # A gap in the values is a gap in the line. A point alone shows by its round caps.
+      # A gap in the values is a gap in the line. A point alone shows by the round caps of a wider pen.
       def path(line, scale, ink)
-        strokes = thinned(line).chunk { |row| line.fetch(row) ? true : :_separator }.map do |_, rows|
-          "M#{rows.map { |row| "#{x_of(@steps.fetch(row))} #{y_of(line.fetch(row).to_f, scale)}" }.join("L")}h0"
-        end
-        %(<path d="#{strokes.join}" fill="none" stroke="#{ink}" #{PEN}/>)
+        runs = thinned(line).chunk { |row| line.fetch(row) ? true : :_separator }.map(&:last)
+        runs.group_by { |rows| rows.one? ? 4 : 1.5 }.map do |width, alike|
+          strokes = alike.map { |rows| "M#{rows.map { |row| point(row, line, scale) }.join("L")}h0" }
+          %(<path d="#{strokes.join}" fill="none" stroke="#{ink}" stroke-width="#{width}" #{PEN}/>)
+        end.join
       end
+
+      def point(row, line, scale) = "#{x_of(@steps.fetch(row))} #{y_of(line.fetch(row).to_f, scale)}"
 
       # The rows of each pixel's least and greatest value, so that no peak is lost.
       def thinned(line)

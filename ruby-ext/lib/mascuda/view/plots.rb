@@ -22,18 +22,34 @@ module MasCUDA
         @stride = 1
         @rows_read = 0
         @row_numbers = 1
-        @period = nil
+        @period = @previewed = nil
         @snapshot = { stride: 1, points: [], newest: nil, texts: [], lines: @lines }
       end
 
       def update
-        return if names.empty? || @simulation.steps.zero?
+        return if names.empty?
+        return preview if @simulation.steps.zero?
 
         rows = @simulation.metrics.size
         rows.zero? || rows * @row_numbers > MOST_NUMBERS ? sample : read(rows)
       end
 
       private
+
+      # The row of step 0 is taken as the first step begins. Until then a param can change it, or mend a metric.
+      def preview
+        params = @simulation.params.to_h
+        return if @previewed == params
+
+        @previewed = params
+        @snapshot = { stride: 1, points: [], newest: nil, texts: names.map { |name| reading(name) }, lines: @lines }
+      end
+
+      def reading(name)
+        Text.of(@simulation.metric(name))
+      rescue RuleError
+        ""
+      end
 
       def sample = publish(@simulation.steps, names.map { |name| @simulation.metric(name) })
 

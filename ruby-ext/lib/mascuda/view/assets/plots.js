@@ -100,7 +100,7 @@ export class Plots {
   update({ edition, from, points, newest, texts, lines }) {
     this.#edition = edition;
     this.#points.splice(from, Infinity, ...points);
-    const drawn = `${edition} ${newest?.[0]}`;
+    const drawn = `${edition} ${newest?.[0]} ${texts}`;
     if (drawn === this.#drawn) return;
     this.#drawn = drawn;
     const all = newest && newest[0] > this.#points.at(-1)[0] ? [...this.#points, newest] : this.#points;
