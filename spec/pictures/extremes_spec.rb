@@ -37,6 +37,12 @@ RSpec.describe "A picture of an unusual model", :unsanitized do
     expect(extent(draw(simulate { agents(:ants, count: 1) { draw_at(size: 2) { 1.0 } } }, steps: 1))).to eq([4, 116])
   end
 
+  it "fills a diagram with one cell at the greatest zoom" do
+    cells = colored(:bool)
+    frame = draw(simulate { grid(:cells, size: [5], &cells) }, 16, camera: pictures::Camera.new(zoom: 1e5, x: 0.45))
+    expect(extent(frame)).to eq([16, 16])
+  end
+
   it "puts a lone value in the middle, and names the ends of fitted axes" do
     frame = draw(simulate { agents(:ants, count: 1) { draw_at { vec(3, -4) } } })
     expect(centre(spots(frame, swatches(frame).first))).to near(58, 58)

@@ -15,8 +15,7 @@ module MasCUDA
       def initialize(stage, width, height, camera, steps)
         @stage = stage
         @width = width
-        along = stage.scales.fetch(0)
-        across = camera.apply([width / along.span, 0.0, 0.0, 0.0, -along.low * width / along.span], 0, width)
+        across = rightwards(camera)
         divide(band_of(height || (width * ASPECT).round), across.fetch(0), steps)
         @height = height || (lanes * (band + GAP) - GAP).clamp(SIDES)
         @pitch = (@height + GAP) / lanes
@@ -38,6 +37,17 @@ module MasCUDA
 
       def band_of(height) = [(height + GAP) / lanes - GAP, 1].max
 
+      def cells? = @stage.layers.any? { |layer| layer.whole? || layer.lattice }
+
+      # No box is wider than the widest picture, so the zoom ends before cells would come apart.
+      def rightwards(camera)
+        along = @stage.scales.fetch(0)
+        unit = @width / along.span
+        cell = unit * @stage.layers.map { |layer| layer.units.fetch(0) }.max.to_f
+        zoom = cells? ? (SIDES.end / cell).clamp(1.0, camera.zoom) : camera.zoom
+        Camera.new(zoom:, x: camera.x).apply([unit, 0.0, 0.0, 0.0, -along.low * @width / along.span], 0, @width)
+      end
+
       # A lane's cells have their centres at y = 0.5, 1.5 and so on.
       def downwards
         pitch = lanes > 1 ? @pitch.to_f : 0.0
@@ -52,9 +62,7 @@ module MasCUDA
       end
 
       # Cells are square, if they can be.
-      def natural_row_height(unit)
-        @stage.layers.any? { |layer| layer.whole? || layer.lattice } ? unit.floor.clamp(ROW_PIXELS) : 2
-      end
+      def natural_row_height(unit) = cells? ? unit.floor.clamp(ROW_PIXELS) : 2
     end
   end
 end
