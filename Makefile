@@ -1,6 +1,8 @@
 # make            build the extension and mascudac
 # make demo       install what is missing, build, run boids and traffic, and draw them
 # make test       install what is missing, build, and run the specs (SPECS=... chooses some)
+# make runner     build build/mascuda-run, with a C compiler alone
+# make install    install that, and libmascuda with its header and pkg-config file (PREFIX, LIBDIR, DESTDIR)
 # make bench      time the workloads beside hand-tuned CUDA and plain C (WORKLOADS="boids:1000000 --only gpu" chooses)
 # make gallery    draw the examples anew, into docs/gallery
 # make sanitize   run the specs of the C code under ASan, LSan and UBSan (SPECS=... chooses some)
@@ -30,14 +32,17 @@ STRICT = -std=c11 -Wall -Wextra -ffp-contract=off -fno-math-errno
 INCLUDES = -D_GNU_SOURCE -Iruntime/include -Iruntime -Icompiler/include -Icompiler -I$(BUILD)/compiler
 COMPILE = $(CC) $(STRICT) $(CFLAGS) $(INCLUDES) -fPIC -fno-semantic-interposition -MMD -MP
 BITCODE = $(LLVM_BIN)/clang $(STRICT) -O2 -fno-vectorize -fno-slp-vectorize -ffreestanding -emit-llvm -MMD -MP
-BITCODE_CPU = -fPIC -fno-stack-protector
-BITCODE_CUDA = --target=nvptx64-nvidia-cuda -march=sm_70 -Xclang -target-feature -Xclang +ptx70 -fconvergent-functions
+BITCODE_TARGETS = x86_64 aarch64 cuda
+BITCODE_x86_64 = --target=x86_64-linux-gnu -fPIC -fno-stack-protector
+BITCODE_aarch64 = --target=aarch64-linux-gnu -fPIC -fno-stack-protector
+BITCODE_cuda = --target=nvptx64-nvidia-cuda -march=sm_70 -Xclang -target-feature -Xclang +ptx70 -fconvergent-functions
 # With the newer tags LD_LIBRARY_PATH wins over an rpath, so that the outputs work beside a relocated Ruby or LLVM.
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--enable-new-dtags
 
 # Kernels under device/ run only inside programs; the others are also linked into the runtime.
 KERNELS = $(wildcard runtime/kernels/*.c runtime/kernels/device/*.c)
-RUNTIME = $(wildcard runtime/*.c runtime/checkpoints/*.c runtime/devices/*.c runtime/kernels/*.c runtime/pictures/*.c)
+RUNTIME = $(wildcard runtime/*.c runtime/checkpoints/*.c runtime/devices/*.c runtime/kernels/*.c runtime/pictures/*.c \
+                     runtime/remote/*.c)
 COMPILER = $(wildcard compiler/*.c compiler/*/*.c compiler/*/*/*.c)
 BINDING = $(wildcard ruby-ext/ext/*.c)
 GENERATED = $(patsubst %.l,$(BUILD)/%.c,$(wildcard compiler/syntax/*.l)) \
@@ -67,8 +72,8 @@ $(BUILD)/mascudac: $(BUILD)/ruby-ext/mascudac/main.o
 	$(call step,LINK) $(LINK) -rdynamic $< $(RUBY_LIBS) -o $@
 
 # Everything is rebuilt when a flag or a tool changes, and relinked when a source file goes.
-$(BUILD)/settings: export SETTINGS := $(COMPILE) $(BITCODE) $(BITCODE_CPU) $(BITCODE_CUDA) $(LINK) $(LLVM_LIBS) \
-    $(call llvm_config,--version) $(RUBY_INCLUDES) $(RUBY_LIBS)
+$(BUILD)/settings: export SETTINGS := $(COMPILE) $(BITCODE) $(foreach target,$(BITCODE_TARGETS),$(BITCODE_$(target))) \
+    $(LINK) $(LLVM_LIBS) $(call llvm_config,--version) $(RUBY_INCLUDES) $(RUBY_LIBS)
 $(BUILD)/settings: FORCE
 	@$(packages) check
 	@mkdir -p $(@D) && printenv SETTINGS > $@.new && $(replace_if_changed)
@@ -84,10 +89,10 @@ $(BUILD)/%.o: $(BUILD)/%.c $(BUILD)/settings | $(GENERATED)
 
 $(BUILD)/ruby-ext/%.o: INCLUDES += $(RUBY_INCLUDES) $(BINDING_CFLAGS)
 $(BUILD)/compiler/codegen/%.o: INCLUDES += $(LLVM_INCLUDES) -DMC_BITCODE_DIR='"$(BUILD)"'
-$(BUILD)/compiler/codegen/bitcode.o: $(BUILD)/kernels-cpu.bc $(BUILD)/kernels-cuda.bc $(BUILD)/paint.ptx
+$(BUILD)/compiler/codegen/bitcode.o: $(BITCODE_TARGETS:%=$(BUILD)/kernels-%.bc) $(BUILD)/paint.ptx
 
 $(BUILD)/paint.ptx: runtime/pictures/paint.c $(BUILD)/settings
-	$(call step,CLANG) $(filter-out -emit-llvm,$(BITCODE)) $(BITCODE_CUDA) -Iruntime/include -Iruntime -S $< -o $@
+	$(call step,CLANG) $(filter-out -emit-llvm,$(BITCODE)) $(BITCODE_cuda) -Iruntime/include -Iruntime -S $< -o $@
 
 $(BUILD)/%.c: %.l | $(BUILD)/settings
 	$(call step,FLEX) flex --header-file=$(@:.c=.h) -o $@ $<
@@ -95,17 +100,14 @@ $(BUILD)/%.c: %.l | $(BUILD)/settings
 $(BUILD)/%.c: %.y | $(BUILD)/settings
 	$(call step,BISON) bison -Wall -Werror --header=$(@:.c=.h) -o $@ $<
 
-$(BUILD)/cpu/%.bc: %.c $(BUILD)/settings
-	$(call step,CLANG) $(BITCODE) $(BITCODE_CPU) -c $< -o $@
+define bitcode_for
+$$(BUILD)/$(1)/%.bc: %.c $$(BUILD)/settings
+	$$(call step,CLANG) $$(BITCODE) $$(BITCODE_$(1)) -c $$< -o $$@
 
-$(BUILD)/cuda/%.bc: %.c $(BUILD)/settings
-	$(call step,CLANG) $(BITCODE) $(BITCODE_CUDA) -c $< -o $@
-
-$(BUILD)/kernels-cpu.bc: $(KERNELS:%.c=$(BUILD)/cpu/%.bc) $(BUILD)/objects
-	$(call step,LINK) $(LLVM_BIN)/llvm-link $(filter %.bc,$^) -o $@
-
-$(BUILD)/kernels-cuda.bc: $(KERNELS:%.c=$(BUILD)/cuda/%.bc) $(BUILD)/objects
-	$(call step,LINK) $(LLVM_BIN)/llvm-link $(filter %.bc,$^) -o $@
+$$(BUILD)/kernels-$(1).bc: $$(KERNELS:%.c=$$(BUILD)/$(1)/%.bc) $$(BUILD)/objects
+	$$(call step,LINK) $$(LLVM_BIN)/llvm-link $$(filter %.bc,$$^) -o $$@
+endef
+$(foreach target,$(BITCODE_TARGETS),$(eval $(call bitcode_for,$(target))))
 
 # These build in a second make, which sees the tools that were just installed.
 demo:
@@ -122,7 +124,7 @@ gallery: all
 test:
 	@$(packages) install test
 	@$(RUBY) make/dev_gems.rb install rspec webrick ferrum
-	@$(MAKE) $(parallel) all
+	@$(MAKE) $(parallel) all runner
 	@$(gem_command) rspec $(SPECS)
 
 sanitize:
@@ -134,7 +136,7 @@ bench: all
 clean:
 	rm -rf $(BUILD) $(PRODUCTS:%=$(LIBRARY)/%)
 
-include make/lint.mk
+include make/lint.mk make/runner.mk
 -include $(shell find $(BUILD) -path $(BUILD)/sanitize -prune -o -name '*.d' -print 2>/dev/null)
 
 .PHONY: all demo gallery test sanitize bench clean FORCE

@@ -15,7 +15,7 @@ Gem::Specification.new do |spec|
   spec.required_ruby_version = ">= 3.1"
   spec.requirements = ["Linux", "a C compiler, make, flex and bison", "LLVM 19 to 22, with its headers and clang"]
 
-  spec.files = Dir.glob(%w[LICENSE README.md Makefile make/* docs/*.md docs/gallery/* examples/*.rb
+  spec.files = Dir.glob(%w[LICENSE README.md Makefile make/* docs/*.md docs/gallery/* examples/*
                            {compiler,runtime}/**/*.*
                            ruby-ext/extconf.rb ruby-ext/{exe,ext,mascudac}/* ruby-ext/{lib,sig}/**/*.{rb,rbs}
                            ruby-ext/lib/mascuda/pictures/glyphs.* ruby-ext/lib/mascuda/view/assets/*],

@@ -31,7 +31,7 @@ static const char *dump(compilation *c, const plan *p) {
 }
 
 static bool link_if_for_host(mc_compiled *compiled, char *why, size_t why_bytes) {
-    if (compiled->program.target != MC_TARGET_CPU) return true;
+    if (compiled->program.target != MC_TARGET_CPU || compiled->program.processor != MC_THIS_PROCESSOR) return true;
     compiled->linked = link_host_code(&compiled->program, why, why_bytes);
     return compiled->linked != NULL;
 }

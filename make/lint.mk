@@ -22,8 +22,8 @@ lint-format:
 # One process a file: the analyzer carries state from one file to the next and then misreads va_start.
 lint-tidy: $(GENERATED)
 	@printf '%s\n' $(filter %.c,$(FILES)) | xargs -r -P $(JOBS) -I{} $(CLANG_TIDY) --quiet {} -- \
-	    $(STRICT) $(INCLUDES) $(RUBY_INCLUDES) $(LLVM_INCLUDES) -DMC_BITCODE_DIR='"$(BUILD)"' -fno-caret-diagnostics \
-	    -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES)
+	    $(STRICT) $(INCLUDES) $(RUBY_INCLUDES) $(LLVM_INCLUDES) -DMC_BITCODE_DIR='"$(BUILD)"' \
+	    $(VERSION_FLAG) -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES)
 
 lint-shell:
 	@$(if $(shell_files),shellcheck $(shell_files))

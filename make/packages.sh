@@ -1,5 +1,5 @@
 #!/bin/sh
-# packages.sh check|install [test] [mpi] [lint]
+# packages.sh check|install [test] [mpi] [remote] [lint]
 # Names, or installs, the system packages that are missing for building, and for the further purposes given.
 set -eu
 
@@ -52,6 +52,7 @@ missing() {
     for purpose in "$@"; do
         case $purpose in
         test)
+            has pkg-config || echo pkg-config
             has git || echo git
             has bundle || echo ruby-bundler
             has_pandas || echo python3-pandas
@@ -61,6 +62,13 @@ missing() {
             has ffmpeg || echo ffmpeg
             ;;
         mpi) has_open_mpi || echo openmpi-bin libopenmpi-dev ;;
+        remote)
+            # Apart from the tests' other needs, as installing openssh-server starts it for the whole machine.
+            has ssh || echo openssh-client
+            has sshd || [ -x /usr/sbin/sshd ] || echo openssh-server
+            has qemu-aarch64 || echo qemu-user
+            has aarch64-linux-gnu-gcc || echo gcc-aarch64-linux-gnu libc6-dev-arm64-cross
+            ;;
         lint) for tool in clang-format-19 clang-tidy-19 shellcheck; do has $tool || echo $tool; done ;;
         esac
     done

@@ -15,6 +15,13 @@ size_t mc_column_bytes(const mc_program *program, int32_t population, int32_t fi
     return each * elements_in(type) * (size_t)count;
 }
 
+size_t mc_member_bytes(const mc_program *program, int32_t population) {
+    size_t bytes = 0;
+    for (int32_t f = 0; f < program->populations[population].field_count; f++)
+        bytes += mc_column_bytes(program, population, f, 1);
+    return bytes;
+}
+
 /* In place, and so from the end, as an id is wider than a stored ref. */
 static void refs_to_ids(const mc_roster *target, char *column, size_t count) {
     for (size_t i = count; i-- > 0;) {
@@ -45,6 +52,7 @@ static mc_status present(mc_sim *sim, mc_field_type type, void *values, size_t m
 }
 
 mc_status mc_sim_read(mc_sim *sim, int32_t population, int32_t field, void *out, mc_error *err) {
+    if (sim->link) return mc_remote_read(sim, population, field, out, err);
     const mc_population *plan = &sim->program->populations[population];
     mc_slice slice = mc_field_slice(sim->program, population, field);
     MC_TRY(plan->kind == MC_NETWORK ? mc_read_links(sim, slice, out, err) : mc_read_slice(sim, slice, out, err));
@@ -52,6 +60,7 @@ mc_status mc_sim_read(mc_sim *sim, int32_t population, int32_t field, void *out,
 }
 
 mc_status mc_sim_read_member(mc_sim *sim, int32_t population, int64_t id, void *out, bool *found, mc_error *err) {
+    if (sim->link) return mc_remote_read_member(sim, population, id, out, found, err);
     const mc_program *program = sim->program;
     const mc_population *plan = &program->populations[population];
     if (plan->kind == MC_NETWORK) return MC_FAIL(err, MC_DATA_ERROR, "the links of %s have no ids", plan->name);
@@ -158,6 +167,7 @@ static void note_write(mc_sim *sim, const mc_population *population, int32_t fie
 }
 
 mc_status mc_sim_write(mc_sim *sim, int32_t population, int32_t field, const void *column, mc_error *err) {
+    if (sim->link) return mc_remote_write(sim, population, field, column, err);
     const mc_population *plan = &sim->program->populations[population];
     bool is_network = plan->kind == MC_NETWORK;
     if (is_network && field <= MC_TO) {

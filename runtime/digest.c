@@ -43,6 +43,7 @@ static mc_status add_ids(mc_sim *sim, int32_t population, mc_sha256 *hash, mc_er
 }
 
 mc_status mc_sim_digest(mc_sim *sim, uint8_t out[32], mc_error *err) {
+    if (sim->link) return mc_remote_digest(sim, out, err);
     mc_sha256 hash;
     mc_sha256_begin(&hash);
     for (int32_t p = 0; p < sim->program->population_count; p++) {

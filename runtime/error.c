@@ -27,3 +27,14 @@ void mc_set_memory_error(mc_error *err, const char *kind, size_t needed, size_t 
                  in_words(needed, needed_text), in_words(free_bytes, free_text));
     err->out_of_memory = true;
 }
+
+mc_status mc_explain(mc_error *err, const char *format, ...) {
+    char action[sizeof err->message / 2], cause[sizeof action - sizeof ": "];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(action, sizeof action, format, arguments);
+    va_end(arguments);
+    snprintf(cause, sizeof cause, "%.*s", (int)sizeof cause - 1, err->message);
+    snprintf(err->message, sizeof err->message, "%s: %s", action, cause);
+    return err->status;
+}

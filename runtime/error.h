@@ -12,6 +12,8 @@
     } while (0)
 
 __attribute__((format(printf, 3, 4))) void mc_set_error(mc_error *err, mc_status status, const char *format, ...);
+/* Puts "what was being done: " before the message, and gives its status. */
+__attribute__((format(printf, 2, 3))) mc_status mc_explain(mc_error *err, const char *format, ...);
 void mc_set_memory_error(mc_error *err, const char *kind, size_t needed, size_t free_bytes);
 
 /* These fill `err` and give its status, in a way that static analysis can follow. */

@@ -119,6 +119,7 @@
 #define MEMBERS_OF_mc_program(X) \
     X(NUMBER, version, MC_PROGRAM_VERSION, MC_PROGRAM_VERSION) \
     X(NUMBER, target, MC_TARGET_CPU, MC_TARGET_CUDA) \
+    X(NUMBER, processor, MC_THIS_PROCESSOR, MC_AARCH64) \
     X(NUMBER, precision, MC_SINGLE, MC_DOUBLE) \
     X(UNSTORED, host_kernels) \
     X(NUMBER, awaits_previous, 0, 1) \

@@ -19,6 +19,11 @@ int64_t mc_nanoseconds(void) {
     return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
+uint64_t mc_fresh_bits(void) {
+    uint64_t bits = 0;
+    return getentropy(&bits, sizeof bits) == 0 ? bits : (uint64_t)mc_nanoseconds() ^ (uint64_t)getpid() << 40;
+}
+
 int32_t mc_core_count(void) {
     cpu_set_t allowed;
     long cores =

@@ -8,6 +8,8 @@
 
 /* On a clock that never goes back. */
 int64_t mc_nanoseconds(void);
+/* Different at every call, and in every process. */
+uint64_t mc_fresh_bits(void);
 int32_t mc_core_count(void);
 /* Differs in a forked child from every value that its ancestors saw. */
 uint32_t mc_fork_generation(void);

@@ -70,6 +70,7 @@ static mc_status upload_array(mc_sim *sim, const mc_param *param, const int32_t 
 }
 
 mc_status mc_sim_set_param(mc_sim *sim, int32_t param, const mc_param_value *value, mc_error *err) {
+    if (sim->link) return mc_remote_set_param(sim, param, value, err);
     const mc_param *plan = &sim->program->params[param];
     size_t length = 0, element_bytes = (size_t)mc_element_bytes(plan->element, sim->program->precision);
     MC_TRY(mc_param_length(plan, value, &length, err));

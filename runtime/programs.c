@@ -98,6 +98,7 @@ mc_status mc_sim_change_program(mc_sim *sim, const mc_program *program, mc_error
     if (program == sim->program) return mc_sim_set_timing(sim, false, err);
     /* Its error names a site of the program that it has. */
     if (mc_is_spoiled(sim)) return MC_FAIL(err, MC_DATA_ERROR, "a simulation that has failed keeps its program");
+    if (sim->link) return mc_remote_change_program(sim, program, err);
     mc_spare *spare = NULL;
     MC_TRY(find_spare(sim, program, &spare, err));
     MC_TRY(mc_wait_for_device(sim, err));

@@ -174,6 +174,7 @@ static mc_status enrol(mc_sim *sim, resizing *change, int32_t added, mc_error *e
 
 mc_status mc_sim_insert(mc_sim *sim, int32_t population, int32_t count, const void *const *columns, const void *ids,
                         mc_error *err) {
+    if (sim->link) return mc_remote_insert(sim, population, count, columns, ids, err);
     MC_TRY(refuse_fixed(&sim->program->populations[population], err));
     if (count == 0) return MC_OK;
     resizing change = {.population = population, .columns = columns, .ids = ids};
@@ -261,6 +262,7 @@ static mc_status commit_deletion(mc_sim *sim, resizing *changes, int32_t populat
 }
 
 mc_status mc_sim_delete(mc_sim *sim, int32_t population, const int64_t *ids, int64_t count, mc_error *err) {
+    if (sim->link) return mc_remote_delete(sim, population, ids, count, err);
     const mc_population *plan = &sim->program->populations[population];
     MC_TRY(refuse_fixed(plan, err));
     if (plan->kind == MC_NETWORK) return MC_FAIL(err, MC_DATA_ERROR, "the links of %s have no ids", plan->name);

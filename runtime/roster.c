@@ -126,6 +126,7 @@ int32_t mc_sim_count(const mc_sim *sim, int32_t population) { return sim->roster
 int64_t mc_sim_next_id(const mc_sim *sim, int32_t population) { return sim->rosters[population].census.next_id; }
 
 mc_status mc_sim_ids(mc_sim *sim, int32_t population, int64_t *out, mc_error *err) {
+    if (sim->link) return mc_remote_ids(sim, population, out, err);
     const mc_population *plan = &sim->program->populations[population];
     if (plan->kind == MC_NETWORK) return MC_FAIL(err, MC_DATA_ERROR, "the links of %s have no ids", plan->name);
     MC_TRY(mc_fetch_ids(sim, population, err));

@@ -113,6 +113,7 @@ static mc_status run_setup(mc_sim *sim, mc_error *err) {
 
 mc_status mc_sim_setup(mc_sim *sim, mc_error *err) {
     MC_TRY(check_unspoiled(sim, err));
+    if (sim->link) return mc_remote_setup(sim, err);
     mc_note_edit(sim);
     return mc_spoil_unless_ok(sim, run_setup(sim, err), err);
 }
@@ -164,6 +165,7 @@ mc_status mc_sim_run_for(mc_sim *sim, int64_t steps, int64_t nanoseconds, mc_err
     int64_t start = mc_nanoseconds();
     MC_TRY(check_unspoiled(sim, err));
     if (steps < 0) return MC_FAIL(err, MC_DATA_ERROR, "cannot run a negative number of steps");
+    if (sim->link) return mc_remote_run(sim, steps, nanoseconds, err);
     for (int64_t first = sim->steps; sim->steps - first < steps && !sim->is_interrupted;) {
         int64_t batch = batch_steps(sim, steps - (sim->steps - first));
         if (batch > MC_MAX_STEP - sim->steps)
@@ -195,6 +197,7 @@ mc_status mc_run_query(mc_sim *sim, mc_routine routine, mc_error *err) {
 }
 
 mc_status mc_sim_measure(mc_sim *sim, int32_t metric, const mc_cell **out, mc_error *err) {
+    if (sim->link) return mc_remote_measure(sim, metric, out, err);
     const mc_program *program = sim->program;
     MC_TRY(mc_run_query(sim, program->metrics[metric].routine, err));
     MC_TRY(mc_download(sim, sim->measured, MC_BUFFER_ROW, 0, (size_t)program->buffers[MC_BUFFER_ROW].bytes, err));
@@ -214,7 +217,7 @@ void mc_sim_abandon(mc_sim *sim) {
     mc_sim *twin = sim->twin;
     if (twin) mc_sim_abandon(twin);
     sim->is_abandoned = sim->is_interrupted = true;
-    sim->calls->abandon(sim->device, (char *)sim->control + offsetof(mc_control, abandoned));
+    if (!sim->link) sim->calls->abandon(sim->device, (char *)sim->control + offsetof(mc_control, abandoned));
 }
 
 int64_t mc_sim_steps(const mc_sim *sim) { return sim->steps; }

@@ -121,7 +121,7 @@ mc_status mc_sim_open(const mc_program *program, const mc_sim_options *options, 
     mc_sim *sim = NULL;
     MC_TRY(check_options(program, options, err));
     MC_TRY(mc_new_sim(program, options, &sim, err));
-    mc_status status = build(sim, options, err);
+    mc_status status = options->link ? mc_remote_open(sim, options, err) : build(sim, options, err);
     if (status == MC_OK) *out = sim;
     else mc_sim_close(sim);
     return status;
@@ -129,6 +129,7 @@ mc_status mc_sim_open(const mc_program *program, const mc_sim_options *options, 
 
 void mc_sim_close(mc_sim *sim) {
     if (!sim) return;
+    if (sim->link) mc_remote_close(sim);
     mc_close_twin(sim);
     mc_painter_close(sim->painter);
     mc_forget_stretches(sim);

@@ -9,6 +9,7 @@
 #include "error.h"
 #include "host.h"
 #include "kernels/state.h"
+#include "remote/client.h"
 #include "thrift.h"
 
 /* Who is in a population. */
@@ -49,6 +50,7 @@ typedef struct mc_timer mc_timer;
 
 struct mc_sim {
     const mc_program *program;
+    mc_link *link; /* if not NULL, there is no device here, and only the steps, counts and rows are kept */
     const mc_device_calls *calls;
     mc_device *device;
     mc_sim_options device_options; /* without counts and params */

@@ -39,12 +39,17 @@ static mc_status begin_timing(mc_sim *sim, mc_error *err) {
 }
 
 mc_status mc_sim_set_timing(mc_sim *sim, bool on, mc_error *err) {
+    if (sim->link) return mc_remote_set_timing(sim, on, err);
     mc_status status = on && !sim->timer ? begin_timing(sim, err) : MC_OK;
     if (!on || status != MC_OK) mc_end_timing(sim);
     return status;
 }
 
 void mc_sim_take_times(mc_sim *sim, mc_kernel_time *out) {
+    if (sim->link) {
+        mc_remote_take_times(sim, out);
+        return;
+    }
     for (int32_t i = 0; i < sim->program->kernel_count; i++) {
         out[i] = sim->timer ? sim->timer->times[i] : (mc_kernel_time){0};
         if (sim->timer) sim->timer->times[i] = (mc_kernel_time){0};

@@ -4,13 +4,16 @@
 #include <pthread.h>
 #include <stdio.h>
 
+#define INITIALISE(target)                                                                                             \
+    LLVMInitialize##target##TargetInfo();                                                                              \
+    LLVMInitialize##target##Target();                                                                                  \
+    LLVMInitialize##target##TargetMC();                                                                                \
+    LLVMInitialize##target##AsmPrinter()
+
 static void initialise_targets(void) {
-    LLVMInitializeNativeTarget();
-    LLVMInitializeNativeAsmPrinter();
-    LLVMInitializeNVPTXTargetInfo();
-    LLVMInitializeNVPTXTarget();
-    LLVMInitializeNVPTXTargetMC();
-    LLVMInitializeNVPTXAsmPrinter();
+    INITIALISE(X86);
+    INITIALISE(AArch64);
+    INITIALISE(NVPTX);
 }
 
 void start_llvm(void) {

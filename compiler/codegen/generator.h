@@ -206,6 +206,6 @@ void compile_whole(codegen *g);
 int compile_in_parts(codegen *g);
 
 /* bitcode.c */
-LLVMMemoryBufferRef kernel_library(bool gpu);
+LLVMMemoryBufferRef kernel_library(const mc_compile_options *options);
 
 #endif

@@ -24,6 +24,12 @@ static void choose_gpu(codegen *g) {
 }
 
 static void choose_host(codegen *g) {
+    static const char *const NAMES[] = {
+        [MC_X86_64] = "x86-64", [MC_X86_64_V3] = "x86-64-v3", [MC_X86_64_V4] = "x86-64-v4", [MC_AARCH64] = "generic"};
+    if (g->c->options->processor != MC_THIS_PROCESSOR) {
+        g->machine = new_machine(&g->problem, LLVMGetTarget(g->module), NAMES[g->c->options->processor], "");
+        return;
+    }
     char *processor = LLVMGetHostCPUName(), *features = LLVMGetHostCPUFeatures();
     g->machine = new_machine(&g->problem, LLVMGetTarget(g->module), processor, features);
     LLVMDisposeMessage(processor);
@@ -66,7 +72,7 @@ codegen *codegen_new(compilation *c) {
 
 void codegen_build(codegen *g, const plan *p) {
     g->plan = p;
-    LLVMMemoryBufferRef library = kernel_library(g->gpu);
+    LLVMMemoryBufferRef library = kernel_library(g->c->options);
     if (LLVMParseBitcodeInContext2(g->context, library, &g->module))
         note_problem(&g->problem, "the kernels' bitcode is unreadable");
     LLVMDisposeMemoryBuffer(library);

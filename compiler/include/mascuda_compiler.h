@@ -142,7 +142,8 @@ typedef enum { MC_EMIT_PROGRAM, MC_EMIT_AST, MC_EMIT_IR, MC_EMIT_PLAN, MC_EMIT_L
 
 typedef struct {
     mc_target target;
-    int32_t arch; /* 90 for sm_90; at least 70. A GPU newer than LLVM gets the newest that LLVM knows. */
+    mc_processor processor; /* MC_TARGET_CPU: a program for any but MC_THIS_PROCESSOR is not linked */
+    int32_t arch;           /* 90 for sm_90; at least 70. A GPU newer than LLVM gets the newest that LLVM knows. */
     mc_emit emit;
     /* These two decide speed alone, and may be NULL. Programs that differ only in them have the same buffers,
      * populations and sites, so that a running simulation can change from one to another. */

@@ -153,6 +153,7 @@ void export_program(planner *p, mc_program *program) {
 
     program->version = MC_PROGRAM_VERSION;
     program->target = p->c->options->target;
+    program->processor = p->c->options->processor;
     program->awaits_previous = program->target == MC_TARGET_CUDA && p->c->options->arch >= 90;
     program->precision = p->model->precision;
     program->populations = p->populations;

@@ -64,8 +64,8 @@ static survey survey_of(const store *buffers, const ir_shortcut *shortcut) {
 static int instructions(const survey *s, int items) { return s->quarters * items / 4; }
 
 /* Where an item's records are wide, a GPU's adjacent threads would read too far apart. */
-static int usual_lanes(const survey *s, bool gpu, int64_t count) {
-    if (!gpu) return (s->is_bytewise ? 32 : 16) * (host_has_avx512() ? 2 : 1);
+static int usual_lanes(const compilation *c, const survey *s, bool gpu, int64_t count) {
+    if (!gpu) return (s->is_bytewise ? 32 : 16) * (host_has_avx512(c) ? 2 : 1);
     int lanes = s->is_bytewise ? 16 : s->spans_rows ? FEWEST_LANES : 8;
     while (lanes > FEWEST_LANES && count < 2L * lanes * FEWEST_GPU_TASKS) lanes /= 2;
     while (lanes >= FEWEST_LANES &&
@@ -75,9 +75,9 @@ static int usual_lanes(const survey *s, bool gpu, int64_t count) {
     return lanes < FEWEST_LANES ? 1 : lanes;
 }
 
-static int usual_rows(const survey *s, bool gpu, int64_t count, int lanes) {
+static int usual_rows(const compilation *c, const survey *s, bool gpu, int64_t count, int lanes) {
     /* More rows than that meet in one set of a CPU's cache, or outgrow its 16 registers. */
-    int rows = gpu ? 4 : host_has_avx512() ? 2 : 1;
+    int rows = gpu ? 4 : host_has_avx512(c) ? 2 : 1;
     while (rows > 1 && (instructions(s, rows * (gpu ? lanes : 4)) > USUAL_INSTRUCTIONS ||
                         (gpu && count < (int64_t)rows * lanes * FEWEST_GPU_TASKS)))
         rows /= 2;
@@ -119,7 +119,7 @@ const stream_plan *plan_stream(const store *buffers, const ir_kernel *kernel, co
     /* Cells in the margins run along with their group, and a call might follow their wrong addresses. */
     if (has_margins(box) && s.trusts_coordinates) return NULL;
     int64_t count = expected_count(c, kernel->population);
-    int lanes = usual_lanes(&s, gpu, count);
+    int lanes = usual_lanes(c, &s, gpu, count);
     lanes = gpu ? KNOB(c, kernel->name, "lanes", lanes, 1, 4, 8, 16)
                 : KNOB(c, kernel->name, "lanes", lanes, 1, 4, 8, 16, 32, 64);
     if (lanes < FEWEST_LANES) return NULL;
@@ -131,7 +131,7 @@ const stream_plan *plan_stream(const store *buffers, const ir_kernel *kernel, co
         lanes /= 2;
     if (lanes < FEWEST_LANES) return NULL;
     plan.lanes = lanes;
-    if (s.spans_rows) plan.rows = KNOB(c, kernel->name, "rows", usual_rows(&s, gpu, count, lanes), 1, 2, 4);
+    if (s.spans_rows) plan.rows = KNOB(c, kernel->name, "rows", usual_rows(c, &s, gpu, count, lanes), 1, 2, 4);
     while (plan.rows > 1 && instructions(&s, plan.rows * (plan.in_words ? lanes : 4)) > MOST_INSTRUCTIONS)
         plan.rows /= 2;
     bool outgrows_cache = count * s.bytes > (gpu ? GPU_CACHE_BYTES : CPU_CACHE_BYTES);

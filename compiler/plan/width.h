@@ -10,11 +10,11 @@ bool suits_lanes(const ir_block *body);
 /* About how many vector instructions this node and those after it in its block take. */
 int effort_from(const ir_node *first);
 
-bool host_has_avx512(void);
+bool host_has_avx512(const compilation *c);
 
 /* The knob "lanes", for an IR_PER_ITEM kernel on the CPU. */
 int choose_host_lanes(compilation *c, const ir_kernel *kernel);
 
-int host_vector_bytes(void);
+int host_vector_bytes(const compilation *c);
 
 #endif

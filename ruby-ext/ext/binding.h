@@ -5,8 +5,8 @@
 #include <ruby.h>
 
 #include "host.h"
-#include "mascuda_runtime.h"
 #include "mascuda_compiler.h"
+#include "mascuda_runtime.h"
 
 void mc_define_numbers(VALUE native);
 void mc_define_packed(VALUE native);
@@ -14,6 +14,7 @@ void mc_define_checkpoint(VALUE native);
 void mc_define_arrays(VALUE native);
 void mc_define_compiler(VALUE native);
 void mc_define_jpeg(VALUE native);
+void mc_define_link(VALUE native);
 void mc_define_mpi(VALUE native);
 void mc_define_opening(VALUE native);
 void mc_define_sim(VALUE native);
@@ -51,6 +52,12 @@ mc_description mc_description_from(VALUE hash, mc_scratch *scratch);
 mc_source mc_source_from(VALUE hash, mc_scratch *scratch);
 /* Likewise, but that long columns stay in their Strings, which the caller must keep and leave unchanged. */
 const mc_checkpoint *mc_checkpoint_from(VALUE hash, mc_scratch *scratch);
+
+mc_link *mc_link_from(VALUE object);
+VALUE mc_gpu_to_hash(const mc_gpu *gpu);
+
+/* This machine's CPU, any GPU, and then each mc_processor after the first. Ends with NULL. */
+extern const char *const MC_TARGET_NAMES[];
 
 /* The place of a Symbol in a list that ends with NULL. Raises, naming `what`, if it is not there. */
 int mc_choice_from(VALUE symbol, const char *const *names, const char *what);

@@ -10,6 +10,8 @@
 /* What a program's machine code and tables weigh, roughly, as the collector should count them. */
 #define PROGRAM_BYTES (256L * 1024)
 
+const char *const MC_TARGET_NAMES[] = {"cpu", "cuda", "x86_64", "x86_64_v3", "x86_64_v4", "aarch64", NULL};
+
 static VALUE program_class;
 
 /* The count changes only under the GVL. */
@@ -119,14 +121,15 @@ static VALUE clean_up(VALUE argument) {
 }
 
 static VALUE native_compile(int argc, VALUE *argv, MC_UNUSED VALUE self) {
-    static const char *const targets[] = {"cpu", "cuda", NULL};
     static const char *const emits[] = {"program", "ast", "ir", "plan", "llvm", "ptx", NULL};
     VALUE description = Qnil, target = Qnil, arch = Qnil, emit = Qnil, counts = Qnil, knobs = Qnil;
     rb_scan_args(argc, argv, "42", &description, &target, &arch, &emit, &counts, &knobs);
+    int chosen = mc_choice_from(target, MC_TARGET_NAMES, "target");
     compilation job = {.input = description,
                        .counts = counts,
                        .knobs = knobs,
-                       .options = {.target = mc_choice_from(target, targets, "target"),
+                       .options = {.target = chosen == 1 ? MC_TARGET_CUDA : MC_TARGET_CPU,
+                                   .processor = chosen > 1 ? chosen - 1 : MC_THIS_PROCESSOR,
                                    .arch = NIL_P(arch) ? 0 : NUM2INT(arch),
                                    .emit = mc_choice_from(emit, emits, "emit")}};
     return rb_ensure(run_compiler, (VALUE)&job, clean_up, (VALUE)&job);

@@ -1,7 +1,7 @@
 /* MasCUDA::Native, the extension's entry, and what it knows about GPUs. */
 #include "binding.h"
 
-static VALUE gpu_to_hash(const mc_gpu *gpu) {
+VALUE mc_gpu_to_hash(const mc_gpu *gpu) {
     VALUE hash = rb_hash_new();
     mc_put(hash, "name", rb_utf8_str_new_cstr(gpu->name));
     mc_put(hash, "arch", INT2NUM(gpu->arch));
@@ -17,7 +17,7 @@ static VALUE native_gpus(MC_UNUSED VALUE self) {
     for (int32_t i = 0; i < count; i++) {
         mc_gpu gpu;
         if (mc_gpu_describe(i, &gpu, &err) != MC_OK) mc_raise(&err, NULL);
-        rb_ary_push(devices, gpu_to_hash(&gpu));
+        rb_ary_push(devices, mc_gpu_to_hash(&gpu));
     }
     mc_put(found, "driver", INT2NUM(version));
     mc_put(found, "devices", devices);
@@ -28,7 +28,7 @@ static VALUE native_choose_gpu(MC_UNUSED VALUE self, VALUE device) {
     mc_gpu gpu;
     mc_error err;
     if (mc_gpu_choose(NUM2INT(device), &gpu, &err) != MC_OK) mc_raise(&err, NULL);
-    return gpu_to_hash(&gpu);
+    return mc_gpu_to_hash(&gpu);
 }
 
 static VALUE end_sharing(MC_UNUSED VALUE nothing) {
@@ -60,6 +60,7 @@ RUBY_FUNC_EXPORTED void Init_native(void) {
     mc_define_arrays(native);
     mc_define_compiler(native);
     mc_define_jpeg(native);
+    mc_define_link(native);
     mc_define_mpi(native);
     mc_define_opening(native);
     mc_define_sim(native);

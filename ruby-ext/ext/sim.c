@@ -126,7 +126,11 @@ static mc_sim_options options_from(VALUE hash, const mc_program *program, mc_scr
         params[i] = mc_param_from(rb_ary_entry(param_list, i), &program->params[i], scratch);
     }
     VALUE saved = rb_hash_lookup(hash, ID2SYM(rb_intern("saved")));
-    return (mc_sim_options){.seed = NUM2ULL(option(hash, "seed")),
+    VALUE link = rb_hash_lookup(hash, ID2SYM(rb_intern("link")));
+    bool is_linked = program->target == MC_TARGET_CUDA || program->host_kernels;
+    if (NIL_P(link) && !is_linked) rb_raise(rb_eArgError, "this program is for another machine");
+    return (mc_sim_options){.link = NIL_P(link) ? NULL : mc_link_from(link),
+                            .seed = NUM2ULL(option(hash, "seed")),
                             .device = int32_from(option(hash, "device"), "device"),
                             .threads = int32_from(option(hash, "threads"), "threads"),
                             .record_every = integer_from(option(hash, "record_every"), "record_every"),
@@ -293,10 +297,7 @@ static VALUE sim_read(VALUE self, VALUE population, VALUE field) {
 static VALUE sim_member(VALUE self, VALUE population, VALUE id) {
     mc_handle *handle = mc_idle_handle(self);
     int32_t p = population_from(handle, population);
-    size_t bytes = 0;
-    for (int32_t f = 0; f < handle->program->populations[p].field_count; f++)
-        bytes += mc_column_bytes(handle->program, p, f, 1);
-    VALUE values = new_column(bytes);
+    VALUE values = new_column(mc_member_bytes(handle->program, p));
     bool found = false;
     mc_error err;
     conclude(handle, mc_sim_read_member(handle->sim, p, integer_from(id, "an id"), RSTRING_PTR(values), &found, &err),

@@ -71,6 +71,7 @@ require_relative "mascuda/simulation"
 #
 #   Walk.new(seed: 1).run(100).metrics[:spread].last
 module MasCUDA
+  autoload :Bundle, File.join(__dir__.to_s, "mascuda/bundle")
   autoload :Cache, File.join(__dir__.to_s, "mascuda/cache")
   autoload :Files, File.join(__dir__.to_s, "mascuda/files")
   autoload :Checkpoints, File.join(__dir__.to_s, "mascuda/checkpoints")
@@ -79,7 +80,7 @@ module MasCUDA
   autoload :Pictures, File.join(__dir__.to_s, "mascuda/pictures")
   autoload :Sweep, File.join(__dir__.to_s, "mascuda/sweep")
   autoload :Tuning, File.join(__dir__.to_s, "mascuda/tuning")
-  private_constant :Cache, :Checkpoints, :Files, :Interpreter, :NativeEngine, :Pictures, :Sweep, :Tuning
+  private_constant :Bundle, :Cache, :Checkpoints, :Files, :Interpreter, :NativeEngine, :Pictures, :Sweep, :Tuning
 
   # Runs the block's declarations and checks them.
   def self.model(&block) = Model.new(DSL::ModelBuilder.new(Place.of_caller).build(block))

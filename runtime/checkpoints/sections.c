@@ -1,8 +1,6 @@
 /* Files must open for good: a member may be added at the end of a table, but none may move or go. */
 #include "sections.h"
 
-#include "sha256.h"
-
 #define MEMBER(type, name, form) {#name, MC_SAVED_##form, offsetof(type, name)}
 
 _Static_assert(MC_DOUBLE == 1 && MC_NETWORK == 3 && MC_REF == 8 && MC_CELL_ARRAY == 5 && sizeof(mc_cell) == 16,
@@ -50,10 +48,3 @@ const mc_section MC_SECTIONS[MC_SECTION_COUNT] = {
     [MC_SECTION_FIELD] = {"FIELD", FIELD},
     [MC_SECTION_METRIC] = {"METRIC", VALUES},
 };
-
-void mc_checksum(const void *bytes, size_t size, uint8_t out[MC_CHECKSUM_BYTES]) {
-    mc_sha256 hash;
-    mc_sha256_begin(&hash);
-    mc_sha256_add(&hash, bytes, size);
-    mc_sha256_end(&hash, out);
-}

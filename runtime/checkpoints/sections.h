@@ -4,12 +4,9 @@
 
 #include <string.h>
 
+#include "envelope.h"
 #include "error.h"
-#include "mascuda_checkpoint.h"
 
-#define MC_CHECKPOINT_MAGIC "\x89MCK\r\n\x1a\n"
-#define MC_CHECKPOINT_WORD 8
-#define MC_CHECKSUM_BYTES 32
 /* Of populations, params, metrics, and one population's fields. It keeps the comparing of names quick. */
 #define MC_MOST_SAVED_NAMES 512
 
@@ -20,7 +17,7 @@ typedef struct {
 } mc_saved_member;
 
 typedef struct {
-    char tag[MC_CHECKPOINT_WORD];
+    char tag[MC_WORD_BYTES];
     const mc_saved_member *members;
 } mc_section;
 
@@ -35,17 +32,14 @@ typedef enum {
 
 extern const mc_section MC_SECTIONS[MC_SECTION_COUNT];
 
-static inline size_t mc_whole_words(size_t bytes) {
-    return (bytes + MC_CHECKPOINT_WORD - 1) / MC_CHECKPOINT_WORD * MC_CHECKPOINT_WORD;
-}
-
 static inline int64_t mc_word_at(const char *bytes, size_t index) {
     int64_t word = 0;
     memcpy(&word, bytes + index * sizeof word, sizeof word);
     return word;
 }
 
-void mc_checksum(const void *bytes, size_t size, uint8_t out[MC_CHECKSUM_BYTES]);
+/* False if the body does not hold them. */
+bool mc_take_members(mc_reader body, mc_section_name name, void *record);
 /* The cells of the value that starts a blob; 0 unless it is whole and well formed. */
 size_t mc_value_cells(mc_blob cells);
 

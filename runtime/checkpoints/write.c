@@ -29,16 +29,16 @@ static void set_word(const writer *w, size_t at, uint64_t word) {
 }
 
 static void put_section(writer *w, mc_section_name name, const void *record) {
-    put(w, MC_SECTIONS[name].tag, MC_CHECKPOINT_WORD);
+    put(w, MC_SECTIONS[name].tag, MC_WORD_BYTES);
     put_word(w, 0);
     size_t start = w->size;
     for (const mc_saved_member *member = MC_SECTIONS[name].members; member->name; member++) {
         const void *value = (const char *)record + member->offset;
         if (member->form == MC_SAVED_TEXT) put_text(w, *(const char *const *)value);
         else if (member->form == MC_SAVED_BLOB) put_blob(w, *(const mc_blob *)value);
-        else put(w, value, MC_CHECKPOINT_WORD);
+        else put(w, value, MC_WORD_BYTES);
     }
-    set_word(w, start - MC_CHECKPOINT_WORD, w->size - start);
+    set_word(w, start - MC_WORD_BYTES, w->size - start);
 }
 
 /* Devices make different NaNs, and the file is to be the same. The column ends its section. */
@@ -50,7 +50,7 @@ static void put_field(writer *w, const mc_saved_field *field, mc_precision preci
 }
 
 static size_t put_all(writer *w, const mc_checkpoint *saved) {
-    put(w, MC_CHECKPOINT_MAGIC, MC_CHECKPOINT_WORD);
+    put(w, MC_CHECKPOINT_ENVELOPE.magic, MC_WORD_BYTES);
     put_word(w, MC_CHECKPOINT_VERSION);
     put_word(w, 0);
     put_section(w, MC_SECTION_RUN, &saved->run);
@@ -62,7 +62,7 @@ static size_t put_all(writer *w, const mc_checkpoint *saved) {
             put_field(w, &population->fields[f], (mc_precision)saved->run.precision);
     }
     for (int32_t i = 0; i < saved->metric_count; i++) put_section(w, MC_SECTION_METRIC, &saved->metrics[i]);
-    set_word(w, MC_CHECKPOINT_HEADER_BYTES - MC_CHECKPOINT_WORD, w->size + MC_CHECKSUM_BYTES);
+    set_word(w, MC_CHECKPOINT_HEADER_BYTES - MC_WORD_BYTES, w->size + MC_CHECKSUM_BYTES);
     return w->size;
 }
 

@@ -18,6 +18,8 @@
 #define MC_MAX_RANK 4 /* of an array param */
 
 typedef enum { MC_TARGET_CPU, MC_TARGET_CUDA } mc_target;
+/* What code for the CPU runs on. The first is made for one machine alone, and only the compiler can link it. */
+typedef enum { MC_THIS_PROCESSOR, MC_X86_64, MC_X86_64_V3, MC_X86_64_V4, MC_AARCH64 } mc_processor;
 typedef enum { MC_SINGLE, MC_DOUBLE } mc_precision; /* a "real" is a float or a double accordingly */
 
 typedef enum {
@@ -248,6 +250,7 @@ typedef struct {
 typedef struct {
     int32_t version;
     mc_target target;
+    mc_processor processor;
     mc_precision precision;
     const mc_host_kernel *host_kernels; /* MC_TARGET_CPU: one for each kernel, once the code is linked */
     /* Every thread of every kernel begins with `griddepcontrol.wait`, so a launch may overlap the one before. */

@@ -48,6 +48,7 @@ typedef struct {
 } mc_param_value;
 
 typedef struct mc_checkpoint mc_checkpoint; /* see mascuda_checkpoint.h */
+typedef struct mc_link mc_link;             /* see mascuda_remote.h */
 
 typedef struct {
     uint64_t seed;
@@ -56,6 +57,7 @@ typedef struct {
     const int32_t *counts;        /* one for each population; 0 for a network */
     const mc_param_value *params; /* one for each param */
     const mc_checkpoint *saved;   /* or NULL; its populations and fields are in the program's order */
+    mc_link *link;                /* or NULL, to run on this machine */
 } mc_sim_options;
 
 typedef struct mc_sim mc_sim;
@@ -109,6 +111,7 @@ mc_status mc_sim_ids(mc_sim *sim, int32_t population, int64_t *out, mc_error *er
 size_t mc_column_bytes(const mc_program *program, int32_t population, int32_t field, int32_t count);
 mc_status mc_sim_read(mc_sim *sim, int32_t population, int32_t field, void *out, mc_error *err);
 /* One member's value of each field, one after the other and as in a column. Says whether there is one with that id. */
+size_t mc_member_bytes(const mc_program *program, int32_t population);
 mc_status mc_sim_read_member(mc_sim *sim, int32_t population, int64_t id, void *out, bool *found, mc_error *err);
 /* Refuses what kernels could not trust: an unknown id or symbol, a position outside its space, a nil
  * `cell`, and any write to the ends of links. */

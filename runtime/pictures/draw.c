@@ -65,6 +65,7 @@ static mc_status stamp_future(mc_sim *sim, const mc_scene *scene, mc_error *err)
 
 mc_status mc_sim_draw(mc_sim *sim, const mc_scene *scene, const char *ptx, uint8_t *pixels, mc_findings *found,
                       mc_error *err) {
+    if (sim->link) return mc_remote_draw(sim, scene, ptx, pixels, found, err);
     if (!sim->painter) MC_TRY(mc_painter_open(sim->program->target, &sim->device_options, ptx, &sim->painter, err));
     MC_TRY(mc_painter_begin(sim->painter, scene, pixels != NULL, err));
     MC_TRY(mc_wait_for_device(sim, err));

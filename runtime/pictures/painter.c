@@ -76,27 +76,6 @@ mc_status mc_painter_open(mc_target target, const mc_sim_options *options, const
     return status;
 }
 
-static bool is_within(double number, double least, double most) { return number >= least && number <= most; }
-
-static bool is_sound_layer(const mc_scene *scene, const mc_layer *layer) {
-    double widest = layer->style <= MC_ARROWS ? MC_MOST_MARK_PIXELS : MC_MOST_PICTURE_SIDE;
-    return is_within(layer->style, MC_DOTS, MC_IMAGE) && is_within(layer->place, MC_AT_FIELD, MC_AT_RANK) &&
-           is_within(layer->coloring, MC_PLAIN, MC_BY_HEADING) && layer->cells[0] > 0 && layer->cells[1] > 0 &&
-           is_within(layer->half[0], 0, widest) && is_within(layer->half[1], 0, widest) && layer->usual > 0 &&
-           is_within(layer->rim, 0, widest) &&
-           (layer->style != MC_IMAGE || (scene->moments == 1 && layer->coloring != MC_PLAIN));
-}
-
-static bool is_sound(const mc_scene *scene) {
-    bool holds = is_within(scene->width, 1, MC_MOST_PICTURE_SIDE) &&
-                 is_within(scene->height, 1, MC_MOST_PICTURE_SIDE) &&
-                 is_within(scene->layer_count, 0, MC_MOST_LAYERS) && is_within(scene->line_count, 0, MC_MOST_LINES) &&
-                 is_within(scene->moments, 1, MC_MOST_PICTURE_SIDE) && scene->steps_between > 0 &&
-                 is_within(scene->probe_reach, 0, MC_MOST_PICTURE_SIDE);
-    for (int32_t i = 0; holds && i < scene->layer_count; i++) holds = is_sound_layer(scene, &scene->layers[i]);
-    return holds;
-}
-
 static size_t pixels_in(const mc_scene *scene) { return (size_t)scene->width * (size_t)scene->height; }
 
 static size_t plane_bytes(const mc_scene *scene, int32_t layer) {
@@ -117,7 +96,7 @@ static mc_status clear_canvas(mc_painter *painter, mc_error *err) {
 }
 
 mc_status mc_painter_begin(mc_painter *painter, const mc_scene *scene, bool wants_pixels, mc_error *err) {
-    if (!is_sound(scene)) return MC_FAIL(err, MC_DATA_ERROR, "the scene cannot be drawn");
+    MC_TRY(mc_scene_check(scene, err));
     painter->easel = (mc_easel){.scene = *scene};
     painter->moments = 0;
     if (wants_pixels) MC_TRY(clear_canvas(painter, err));

@@ -12,7 +12,6 @@ mc_status mc_painter_open(mc_target target, const mc_sim_options *options, const
                           mc_error *err);
 void mc_painter_close(mc_painter *painter);
 
-/* Refuses a scene that the kernels could not trust. */
 mc_status mc_painter_begin(mc_painter *painter, const mc_scene *scene, bool wants_pixels, mc_error *err);
 /* When it returns, the members may change, unless they are an image. */
 mc_status mc_painter_stamp(mc_painter *painter, int32_t layer, int32_t moment, const mc_subject *subject,

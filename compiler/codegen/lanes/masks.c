@@ -21,7 +21,7 @@ LLVMValueRef without(const lanes *l, LLVMValueRef mask, LLVMValueRef other) {
  * comparison wherever that is used, and the fence keeps it from seeing through this one. */
 LLVMValueRef carried(const lanes *l, LLVMValueRef mask) {
     const codegen *g = l->g;
-    if (g->gpu || host_has_avx512() || l->narrowest < 32 || LLVMIsConstant(mask)) return mask;
+    if (g->gpu || host_has_avx512(g->c) || l->narrowest < 32 || LLVMIsConstant(mask)) return mask;
     LLVMTypeRef reals = lanes_of(l, g->real);
     LLVMTypeRef marks = lanes_of(l, g->c->model->precision == MC_SINGLE ? g->i32 : g->i64);
     LLVMValueRef hidden = LLVMBuildBitCast(g->b, LLVMBuildSExt(g->b, mask, marks, ""), reals, "");

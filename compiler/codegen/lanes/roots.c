@@ -20,7 +20,7 @@ static LLVMValueRef plain_root(const lanes *l, LLVMValueRef x) {
 /* 1 / sqrt(x), to 2^-14. Other processors come here only when a knob says so, and then get as rough a one. */
 static LLVMValueRef estimate(const lanes *l, LLVMValueRef x) {
     const codegen *g = l->g;
-    if (!host_has_avx512() || l->width < WIDEST_ESTIMATE)
+    if (!host_has_avx512(l->g->c) || l->width < WIDEST_ESTIMATE)
         return LLVMBuildFDiv(g->b, constant(l, 1 - 0x1.fp-15), plain_root(l, x), "");
     LLVMValueRef pieces[MOST_LANES / WIDEST_ESTIMATE] = {0};
     int picks[MOST_LANES];
@@ -66,7 +66,7 @@ int turns_an_estimate(const lanes *l, const ir_node *loop) {
     int roots = 0;
     ir_walk(&loop->body[0], count_root, &roots);
     if (g->gpu || !roots || g->c->model->precision != MC_SINGLE) return 0;
-    bool pays = loop->op == IR_FOR && host_has_avx512() && l->width >= WIDEST_ESTIMATE &&
+    bool pays = loop->op == IR_FOR && host_has_avx512(l->g->c) && l->width >= WIDEST_ESTIMATE &&
                 ir_traits_of(g->c, loop).cost <= roots * WORK_A_ROOT;
     return KNOB(g->c, g->kernel->name, "estimates", pays ? 2 : 0, 0, 1, 2, 3);
 }

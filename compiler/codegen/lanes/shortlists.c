@@ -199,7 +199,7 @@ static void make_lists(const lister *k) {
     for (int axis = 0; axis < s->space->axes; axis++)
         LLVMBuildStore(g->b, lane_of(g, centres[axis], each.lane), offset_by(g, centre, int32(g, axis), 4));
     LLVMValueRef length =
-        call_library(g, host_has_avx512() ? "mc_shortlist_avx512" : "mc_shortlist",
+        call_library(g, host_has_avx512(g->c) ? "mc_shortlist_avx512" : "mc_shortlist",
                      VALUES(k->stage, held(g, k->chunks), int32(g, s->space->axes), centre,
                             lane_of(g, radii, each.lane), lane_of(g, left_out, each.lane), list_of(k, each.lane)));
     LLVMBuildStore(g->b, length, offset_by(g, k->lengths, each.lane, 4));

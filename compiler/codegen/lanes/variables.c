@@ -67,7 +67,7 @@ static void set_in_place(lanes *l, const ir_node *set) {
 
 static bool merges_in_place(const lanes *l) {
     const codegen *g = l->g;
-    return !g->gpu && KNOB(g->c, g->kernel->name, "in_place", host_has_avx512(), 0, 1);
+    return !g->gpu && KNOB(g->c, g->kernel->name, "in_place", host_has_avx512(g->c), 0, 1);
 }
 
 void emit_lane_set(lanes *l, const ir_node *set) {

@@ -178,12 +178,18 @@ module MasCUDA
     # In 0...2**64.
     def seed = options.fetch(:seed) % (2**64)
 
-    # :auto, :cuda, :cpu or :ruby.
+    # :auto, :cuda, :cpu, :ruby, or the String of an ssh:// URL.
     def backend = options.fetch(:backend)
+
+    # The URL, if it runs on another machine.
+    def url = backend.then { |name| name if name.is_a?(String) }
+
+    # An open Native::Link that a sweep's runs take turns on, or nil.
+    def link = options[:link]
 
     def device = options.fetch(:device)
 
-    # At least 1.
+    # At least 1, or 0 for all the cores of another machine.
     def threads = options.fetch(:threads)
 
     # :single or :double.

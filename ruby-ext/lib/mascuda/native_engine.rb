@@ -16,23 +16,20 @@ module MasCUDA
       Programs.fetch(description, target, arch, counts, knobs)
     end
 
-    # :cuda or :cpu.
+    # :cuda, :cpu, or the URL.
     attr_reader :backend
     attr_reader :rig, :workshop
 
     def initialize(blueprint, saved = nil)
       @saved = saved
-      gpu = choose_gpu(blueprint)
-      @backend = gpu ? :cuda : :cpu
-      @workshop = blueprint.workshop || Tuning::Workshop.new(blueprint, gpu)
-      automatic = !blueprint.workshop && Tuning.automatic?
-      usual = Tuning::Choices.new(blueprint.expected_counts)
-      code, seconds = open_tuned(blueprint, automatic) || open_with(blueprint, usual)
-      set_up unless saved
-      @saved = nil
-      @rig = Tuning::Rig.new(@sim, code.program, blueprint.populations.size)
-      budget = Tuning::Budget.new(seconds, may_stop: blueprint.stops.any?)
-      @pilot = Tuning::Pilot.new(rig, workshop, budget, code, automatic:)
+      @link = blueprint.link || blueprint.url&.then { |url| Native::Link.open(url, blueprint.device) }
+      gpu = @link ? @link&.gpu : choose_gpu(blueprint)
+      @backend = blueprint.url || (gpu ? :cuda : :cpu)
+      @workshop = blueprint.workshop || Tuning::Workshop.new(blueprint, gpu, @link&.target)
+      start(blueprint)
+    ensure
+      # The simulation holds the link from here on.
+      @link&.close unless blueprint.link
     end
 
     def run(count) = @pilot.run(count)
@@ -61,6 +58,19 @@ module MasCUDA
     def profile = @pilot.profile
 
     private
+
+    # Over a link, a run is one round trip, which leaves no room for tuning.
+    def start(blueprint)
+      automatic = !blueprint.workshop && !@link && Tuning.automatic?
+      usual = Tuning::Choices.new(blueprint.expected_counts)
+      code, seconds = open_tuned(blueprint, automatic) || open_with(blueprint, usual)
+      set_up unless @saved
+      @saved = nil
+      @rig = Tuning::Rig.new(@sim, code.program, blueprint.populations.size)
+      budget = Tuning::Budget.new(seconds, may_stop: blueprint.stops.any?)
+      @pilot = Tuning::Pilot.new(rig, workshop, budget, code, automatic:)
+      @pilot.keep_runs_whole if @link
+    end
 
     # Nil for the CPU. That leaves the driver unloaded, so that a forked child can still use a GPU.
     def choose_gpu(blueprint)
@@ -102,7 +112,7 @@ module MasCUDA
 
     def options(blueprint)
       { seed: blueprint.seed, device: blueprint.device, threads: blueprint.threads,
-        record_every: blueprint.record_every || 0, saved: @saved,
+        record_every: blueprint.record_every || 0, saved: @saved, link: @link,
         counts: blueprint.populations.map(&:count), params: blueprint.params.map(&:value) }
     end
 

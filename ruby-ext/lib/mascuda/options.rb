@@ -12,6 +12,7 @@ module MasCUDA
       threads: [Limits::THREADS, "an Integer in #{Limits::THREADS}"],
       record_every: [Limits::PERIOD, "a positive Integer, or nil to record nothing"]
     }.freeze
+    REMOTE = "ssh://"
     NAMES = (NUMBERS.keys + WORDS.keys).freeze
 
     class << self
@@ -28,9 +29,10 @@ module MasCUDA
       end
 
       def complete(checked)
-        defaults = { seed: Random.new_seed % (2**63), device: 0, threads: Etc.nprocessors.clamp(Limits::THREADS),
-                     precision: :single, math: :exact, record_every: 1 }
-        defaults.merge(checked, backend: checked.fetch(:backend) { default_backend }).freeze
+        backend = checked.fetch(:backend) { default_backend }
+        threads = backend.is_a?(String) ? 0 : Etc.nprocessors.clamp(Limits::THREADS)
+        defaults = { seed: Random.new_seed % (2**63), device: 0, threads:, precision: :single, math: :exact, record_every: 1 }
+        defaults.merge(checked, backend:).freeze
       end
 
       private
@@ -42,9 +44,17 @@ module MasCUDA
 
       def word(name, value, place, label = "#{name}:")
         known = WORDS.fetch(name)
-        return Wording.symbol(value) if known.include?(Wording.symbol(value))
+        symbol = Wording.symbol(value)
+        return symbol if known.include?(symbol)
+        return url(symbol.to_s, place, label) if name == :backend && symbol.is_a?(Symbol) && symbol.start_with?(REMOTE)
 
         place.refuse("#{label} cannot be #{Wording.show(value)}", hint: Wording.choices(value, known), at: name)
+      end
+
+      def url(text, place, label)
+        fault = Native::Link.fault(text.tr("\0", "\n")) or return text.freeze
+
+        place.refuse("#{label} cannot be #{Wording.show(text)}", hint: fault, at: :backend)
       end
 
       def number(name, value, place)

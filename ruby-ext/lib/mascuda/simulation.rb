@@ -49,7 +49,7 @@ module MasCUDA
     # Whether the last step left `stop_when` true.
     def stopped? = @session.use(&:stopped?)
 
-    # :cuda, :cpu or :ruby.
+    # :cuda, :cpu, :ruby, or the ssh:// URL.
     def backend = @session.backend
 
     def seed = @session.blueprint.options.fetch(:seed)

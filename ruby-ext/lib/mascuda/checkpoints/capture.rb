@@ -18,12 +18,7 @@ module MasCUDA
 
       private
 
-      def run
-        { seed: [@blueprint.seed].pack("Q<").unpack1("q<"),
-          seed_is_negative: Schema.flag(@blueprint.options.fetch(:seed).negative?),
-          step: @engine.steps, stopped: Schema.flag(@engine.stopped?), record_every: @blueprint.record_every || 0,
-          precision: Schema::PRECISIONS.index(@blueprint.precision), fast_math: Schema::MATHS.index(@blueprint.math) }
-      end
+      def run = Schema.run(@blueprint).merge(step: @engine.steps, stopped: Schema.flag(@engine.stopped?))
 
       def values(name, list) = { name: Schema.text(name), cells: Native::Checkpoint.pack(list) }
 

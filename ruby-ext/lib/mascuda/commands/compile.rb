@@ -6,22 +6,24 @@ module MasCUDA
   module Commands
     # `mascudac`
     class Compile < ModelCommand
-      STAGES = %i[ptx llvm ir ast plan].freeze
+      STAGES = %i[ptx llvm ir ast plan bundle].freeze
 
       def initialize(name)
         super
         @output = "-"
-        @arch = "sm_90"
+        @arch = nil
+        @cpus = nil
         @stage = :ptx
       end
 
       private
 
       def describe(options)
-        options.separator("Compile a model to PTX. This needs no GPU.")
+        options.separator("Compile a model to PTX, or to a bundle for mascuda-run. This needs no GPU.")
         super
         options.on("-o", "--output OUT", "Write to this file (default: standard output)") { |path| @output = path }
-        options.on("--arch sm_NN", "The GPU to compile for (default: #{@arch})") { |word| @arch = check_arch(word) }
+        options.on("--arch sm_NN", "The GPU to compile for (default: sm_90; in a bundle, all)") { @arch = check_arch(_1) }
+        options.on("--cpu LIST", "A bundle's CPUs: x86_64, aarch64 or none (default: this one)") { @cpus = check_cpus(_1) }
         options.on("--emit STAGE", "#{STAGES.join(", ")} (default: #{@stage})") do |word|
           @stage = UsageError.check_choice("--emit", word, STAGES)
         end
@@ -33,12 +35,28 @@ module MasCUDA
         raise UsageError, "--arch takes sm_70 or later, such as sm_90, not #{word.inspect}"
       end
 
+      def check_cpus(list)
+        words = list.split(",", -1).map(&:strip).uniq
+        return [] if words == ["none"]
+
+        (words.empty? ? [""] : words).each { UsageError.check_choice("--cpu", _1, Bundle::CPUS.keys.map(&:to_sym)) }
+      end
+
       def perform(operands)
         file = model_file(operands)
         raise UsageError, "-o #{@output} would overwrite the model" if File.identical?(@output, file.path)
+        raise UsageError, "--cpu needs --emit bundle" if @cpus && @stage != :bundle
+        raise UsageError, "a bundle is no text; name its file with -o" if @stage == :bundle && @output == "-" && $stdout.tty?
 
         model, settings = load_model(file)
-        AtomicFile.write(@output, model.__send__(:emit, @stage, arch: @arch, settings:))
+        made = @stage == :bundle ? bundle(model, settings) : model.__send__(:emit, @stage, arch: @arch || "sm_90", settings:)
+        AtomicFile.write(@output, made)
+      end
+
+      def bundle(model, settings)
+        archs = @arch&.then { |word| [word.delete_prefix("sm_").to_i] } || Bundle::ARCHS
+        cpus = @cpus || [RUBY_PLATFORM.start_with?("aarch64") ? "aarch64" : "x86_64"]
+        Bundle.new(model.__send__(:declarations), settings, archs:, cpus:).bytes
       end
     end
   end

@@ -92,9 +92,14 @@ module MasCUDA
         ending = "#{ending} (resumed at #{grouped(workload.first_step)})" if workload.first_step.positive?
         speed = (workload.agent_steps / seconds).round
         time = "#{seconds.round(3)} s in all#{", profiled" if @profile}"
-        [["backend", simulation.backend], ["seed", simulation.seed], *size_facts(workload),
+        [["backend", backend_of(simulation)], ["seed", simulation.seed], *size_facts(workload),
          ["steps", "#{grouped(simulation.steps)}#{ending}"],
          ["speed", "#{grouped(speed)} agent-steps per second (#{time})"]]
+      end
+
+      def backend_of(simulation)
+        name = simulation.backend
+        name.is_a?(String) ? "#{name} (#{with_engine(simulation) { |engine| engine.workshop.device }})" : name.to_s
       end
 
       def size_facts(workload)

@@ -30,6 +30,8 @@ module MasCUDA
       def perform(operands)
         model, settings = load_model(model_file(operands))
         blueprint = compiled_blueprint(model, settings.merge(@options), "nothing to tune")
+        raise UsageError, "tuning times single steps, which a link would hide; tune on that machine" if blueprint.url
+
         workout = Tuning::Workout.new(blueprint, life: @steps)
         workout.perform(@seconds)
         report(workout, blueprint, workout.remember)

@@ -23,14 +23,25 @@ module MasCUDA
       end
 
       # Yields the options of `new` for each lane. `meanwhile` is called with a GPU's while its context is made.
-      def open(meanwhile = nil)
+      def open(meanwhile = nil, &)
         return yield([{ backend: :ruby }]) if @plan.blueprint.backend == :ruby
+
+        url = @plan.blueprint.url
+        return over_link(url, &) if url
 
         devices = with_all_queues { open_gpus(meanwhile) }
         devices.empty? ? yield(cpu_lanes) : Native.sharing_gpus { yield gpu_lanes(devices) }
       end
 
       private
+
+      # One login serves all the runs, in turn.
+      def over_link(url)
+        link = Native::Link.open(url, @plan.blueprint.device)
+        yield [{ backend: url, link: }]
+      ensure
+        link&.close
+      end
 
       # The driver reads it as it starts. Child processes are not to inherit it.
       def with_all_queues

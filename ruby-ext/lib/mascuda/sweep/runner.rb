@@ -19,13 +19,13 @@ module MasCUDA
       end
 
       # `options` say where it runs. What goes wrong goes into the Result, except a CompileError, which would in every
-      # run, and unless this is the `last_try`, a DeviceError.
+      # run, and a DeviceError that is a link's end or comes before the `last_try`.
       def call(run, options, last_try:)
         simulation = start(run, options)
         @plan.block&.call(simulation)
         result(run, simulation.run(@plan.steps))
       rescue StandardError => e
-        raise if e.is_a?(CompileError) || (e.is_a?(DeviceError) && !last_try)
+        raise if e.is_a?(CompileError) || (e.is_a?(DeviceError) && (!last_try || options[:link]&.failed?))
 
         failure(run, simulation, e)
       ensure
@@ -57,8 +57,9 @@ module MasCUDA
       def workshop(blueprint, options)
         return if options.fetch(:backend) == :ruby
 
-        gpu = (Native.choose_gpu(options.fetch(:device)) if options.fetch(:backend) == :cuda)
-        Workshop.new(blueprint, gpu, @knobs, ->(key) { @lock.synchronize { @compiler_locks[key] } })
+        link = options[:link]
+        gpu = options.fetch(:backend) == :cuda ? Native.choose_gpu(options.fetch(:device)) : link&.gpu
+        Workshop.new(blueprint, gpu, link&.target, link ? {} : @knobs, ->(key) { @lock.synchronize { @compiler_locks[key] } })
       end
 
       def result(run, simulation, error = nil)

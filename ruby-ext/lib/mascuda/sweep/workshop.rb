@@ -5,8 +5,8 @@ module MasCUDA
     # Makes the programs of one point for one device. Of all the lanes that need a program, one compiles it.
     class Workshop < Tuning::Workshop
       # `locks` gives the Mutex for any key, and is the same throughout a sweep.
-      def initialize(blueprint, gpu, knobs, locks)
-        super(blueprint, gpu)
+      def initialize(blueprint, gpu, target, knobs, locks)
+        super(blueprint, gpu, target)
         @knobs = gpu ? knobs : {}
         @locks = locks
         @made = {}

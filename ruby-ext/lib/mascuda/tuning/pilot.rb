@@ -8,6 +8,9 @@ module MasCUDA
       # Between two looks. They grow with the run, as each must win the GVL back from any busy thread.
       SLICES = (0.2..10.0)
 
+      # Longer than any run.
+      WHOLE = 1e9
+
       def initialize(rig, workshop, budget, code, automatic:)
         @rig = rig
         @workshop = workshop
@@ -15,6 +18,7 @@ module MasCUDA
         @code = code
         @automatic = automatic
         @next_look = SLICES.begin
+        @slices = SLICES
         @search = nil
         @profile = nil
       end
@@ -26,6 +30,9 @@ module MasCUDA
         advance(last - @rig.steps) until @rig.steps >= last || (@rig.steps > first && @rig.stopped?)
       end
 
+      # From now on it looks only as a run begins.
+      def keep_runs_whole = @slices = (WHOLE..WHOLE)
+
       # From now on every kernel is timed, and nothing is tuned.
       def start_profile = @profile = []
 
@@ -35,7 +42,7 @@ module MasCUDA
 
       def code = @search&.best || @code
 
-      def slice = (@budget.elapsed / 4).clamp(SLICES)
+      def slice = (@budget.elapsed / 4).clamp(@slices)
 
       def advance(left)
         return if left.positive? && @budget.elapsed >= @next_look && improved?(left)
@@ -49,7 +56,7 @@ module MasCUDA
         @rig.check
         if !code.choices.suit?(@rig.sizes) && @budget.refit?(left, @rig.pace) then charging { refit(@rig.sizes) }
         elsif worth_tuning?(left) then charging { search.advance(left) }
-        else @next_look = @budget.elapsed + slice
+        else @next_look = @budget.elapsed + (@budget.elapsed / 4).clamp(SLICES)
         end
         @budget.elapsed >= @next_look
       rescue DeviceError, DataError

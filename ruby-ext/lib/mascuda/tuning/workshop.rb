@@ -4,8 +4,9 @@ module MasCUDA
   module Tuning
     # Makes a blueprint's programs for one device, and remembers which was best.
     class Workshop
-      # `gpu` is nil for the CPU.
-      def initialize(blueprint, gpu)
+      # `gpu` is nil for the CPU. `target` is that of another machine.
+      def initialize(blueprint, gpu, target = nil)
+        @target = target || (gpu ? :cuda : :cpu)
         @blueprint = blueprint
         @gpu = gpu
         @explicit = ENV.fetch("MASCUDA_KNOBS", nil)
@@ -14,8 +15,7 @@ module MasCUDA
 
       def program(choices)
         knobs = choices.values.empty? ? @explicit : [*choices.settings, @explicit.to_s.b].join(" ")
-        gpu = @gpu
-        NativeEngine.program(@blueprint.description, gpu ? :cuda : :cpu, gpu && gpu[:arch], choices.counts, knobs)
+        NativeEngine.program(@blueprint.description, @target, @gpu&.fetch(:arch), choices.counts, knobs)
       end
 
       # Nil if it does not compile. The compiler cannot be interrupted, but the wait for its thread can.
@@ -48,7 +48,10 @@ module MasCUDA
         periods.inject(1) { |common, every| common.lcm(every) <= most ? common.lcm(every) : common }
       end
 
-      def device = @gpu&.fetch(:name) || "#{@blueprint.threads} CPU thread#{"s" if @blueprint.threads > 1}"
+      def device
+        threads = @blueprint.threads
+        @gpu&.fetch(:name) || (threads.zero? ? "CPU" : "#{threads} CPU thread#{"s" if threads > 1}")
+      end
 
       private
 

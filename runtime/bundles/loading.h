@@ -1,0 +1,22 @@
+/* Chooses this machine's device, and makes a program's bytes ready to run. */
+#ifndef MC_BUNDLES_LOADING_H
+#define MC_BUNDLES_LOADING_H
+
+#include "mascuda_checkpoint.h"
+#include "mascuda_remote.h"
+#include "objects.h"
+#include "remote/protocol.h"
+
+/* Where there are GPUs, a wrong number for one is an error, and no reason to fall back on the CPU. */
+mc_status mc_choose_machine(mc_wish wish, int32_t device, mc_machine *out, mc_error *err);
+
+typedef struct {
+    mc_program *program;
+    mc_objects *objects;
+} mc_loaded;
+
+/* Code that `runs_here` is linked. Pair with mc_unload, also after a failure. */
+mc_status mc_load_bytes(mc_blob bytes, bool runs_here, mc_loaded *out, mc_error *err);
+void mc_unload(mc_loaded *loaded);
+
+#endif

@@ -1,0 +1,30 @@
+/* A link to `mascuda-run --serve` on another machine, through the user's ssh. A simulation that is opened with one as
+ * the option `link` runs there, behind the same calls. A link carries one simulation at a time.
+ *
+ * Once a link has failed, its processes are gone, and every call that needs it fails in the same way. */
+#ifndef MASCUDA_REMOTE_H
+#define MASCUDA_REMOTE_H
+
+#include "mascuda_runtime.h"
+
+#define MC_LINK_PREFIX "ssh://"
+
+/* What the other machine would run a program on. */
+typedef struct {
+    mc_target target;
+    mc_processor processor; /* MC_TARGET_CPU */
+    mc_gpu gpu;             /* MC_TARGET_CUDA */
+} mc_machine;
+
+/* ssh://[USER@]HOST[:PORT][/PATH/TO/mascuda-run][?backend=cpu|cuda] */
+mc_status mc_link_check_url(const char *url, mc_error *err);
+/* Starts ssh. Pair with mc_link_close, which accepts NULL, and may come before the simulation's. */
+mc_status mc_link_open(const char *url, mc_link **out, mc_error *err);
+/* Waits that long at most for the login, which may ask the user something. Call it until it says that it is done. */
+mc_status mc_link_await(mc_link *link, int64_t nanoseconds, bool *is_done, mc_error *err);
+/* Comes next. The machine takes that GPU if it can, and else its CPU, unless the URL insists on one. */
+mc_status mc_link_choose(mc_link *link, int32_t device, mc_machine *out, mc_error *err);
+bool mc_link_has_failed(const mc_link *link);
+void mc_link_close(mc_link *link);
+
+#endif

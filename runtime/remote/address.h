@@ -1,0 +1,20 @@
+/* The parts of an ssh:// URL. Each is made only of characters that neither ssh nor a shell can take for anything else.
+ */
+#ifndef MC_REMOTE_ADDRESS_H
+#define MC_REMOTE_ADDRESS_H
+
+#include "mascuda_remote.h"
+#include "protocol.h"
+
+#define MC_MOST_URL_BYTES 1000
+
+typedef struct {
+    char destination[MC_MOST_URL_BYTES + 1]; /* [user@]host */
+    char port[sizeof "65535"];               /* or empty */
+    char runner[MC_MOST_URL_BYTES + 1];
+    mc_wish wish;
+} mc_address;
+
+mc_status mc_address_parse(const char *url, mc_address *out, mc_error *err);
+
+#endif

@@ -1,0 +1,23 @@
+/* One round trip for a simulation that runs at the other end of a link. Each answer also brings its steps, counts and
+ * new rows, so that asking for those needs no trip, and works after the link has failed. */
+#ifndef MC_REMOTE_CALL_H
+#define MC_REMOTE_CALL_H
+
+#include "link.h"
+
+/* Where a part of the result goes, which has just that size. */
+typedef struct {
+    void *bytes;
+    size_t size;
+} mc_result;
+
+typedef struct {
+    mc_frame_kind kind;
+    mc_message question; /* which the call frees */
+    mc_result results[2];
+    int result_count;
+} mc_remote_call;
+
+mc_status mc_call_remote(mc_sim *sim, mc_remote_call *call, mc_error *err);
+
+#endif

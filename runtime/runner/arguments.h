@@ -1,0 +1,21 @@
+/* The command line of mascuda-run. */
+#ifndef MC_RUNNER_ARGUMENTS_H
+#define MC_RUNNER_ARGUMENTS_H
+
+#include "mascuda.h"
+
+typedef struct {
+    enum { MC_RUN_BUNDLE, MC_SERVE, MC_SHOW_HELP, MC_SHOW_VERSION } action;
+    const char *bundle, *metrics, *checkpoint, *resume;
+    int64_t steps, checkpoint_every;
+    char **settings; /* for mascuda_open, after one free place */
+    int setting_count;
+} mc_arguments;
+
+extern const char MC_HELP[];
+
+/* Pair with mc_free_arguments, also after a failure. */
+bool mc_parse_arguments(int count, char **words, mc_arguments *out, mascuda_error *error);
+void mc_free_arguments(mc_arguments *arguments);
+
+#endif

@@ -1,0 +1,143 @@
+/* mascuda-run: runs a bundle as `mascuda run` runs a model, or serves a client. */
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "arguments.h"
+#include "bundles/files.h"
+#include "bundles/session.h"
+#include "service.h"
+#include "status.h"
+#include "summary.h"
+
+/* Where counts change, they are taken so many times in a run, and to change evenly in between. */
+#define CENSUSES 100
+
+static _Atomic(mascuda_sim *) running;
+static atomic_int caught;
+
+/* The first signal ends the run between two steps, and a second the process. */
+static void on_signal(int number) {
+    mascuda_sim *sim = running;
+    if (!sim || atomic_exchange(&caught, number)) _exit(MC_EXIT_SIGNALLED + number);
+    mascuda_interrupt(sim);
+}
+
+static void catch_signals(mascuda_sim *sim) {
+    running = sim;
+    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART}, before;
+    const int numbers[] = {SIGINT, SIGTERM};
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+        if (sigaction(numbers[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+            sigaction(numbers[i], &action, NULL);
+}
+
+static int64_t count_members(const mascuda_sim *own, mc_kind kind) {
+    int64_t count = 0;
+    for (int32_t p = 0; p < own->bundle->population_count; p++) {
+        if (own->code.program->populations[p].kind == kind && (kind == MC_AGENTS || own->bundle->has_rules[p]))
+            count += mc_sim_count(own->sim, p);
+    }
+    return count;
+}
+
+static int64_t next_batch(const mascuda_sim *own, const mc_arguments *given, const mc_workload *work) {
+    int64_t steps = mascuda_steps(own), batch = given->steps - steps, every = given->checkpoint_every;
+    int64_t between_censuses = (given->steps - work->first_step) / CENSUSES + 1;
+    if (mc_any_varies(own->code.program) && between_censuses < batch) batch = between_censuses;
+    return every && every - steps % every < batch ? every - steps % every : batch;
+}
+
+static bool make_steps(mascuda_sim *own, const mc_arguments *given, mc_workload *work, mascuda_error *error) {
+    *work = (mc_workload){.first_step = mascuda_steps(own), .cells = count_members(own, MC_GRID)};
+    work->first_agents = work->agents = count_members(own, MC_AGENTS);
+    int64_t began = mc_nanoseconds(), saved_at = MC_NONE;
+    for (int64_t steps = work->first_step; steps < given->steps && !mascuda_stopped(own) && !caught;) {
+        if (!mascuda_run(own, next_batch(own, given, work), error)) return false;
+        int64_t made = mascuda_steps(own) - steps, agents = count_members(own, MC_AGENTS);
+        work->agent_steps += (double)made * (double)(work->agents + work->cells) +
+                             (double)(agents - work->agents) * (double)(made - 1) / 2;
+        work->agents = agents;
+        steps += made;
+        if (!given->checkpoint_every || steps % given->checkpoint_every != 0) continue;
+        if (!mascuda_save(own, given->checkpoint, error)) return false;
+        saved_at = steps;
+    }
+    work->seconds = (double)(mc_nanoseconds() - began) / 1e9;
+    work->was_interrupted = caught != 0;
+    return !given->checkpoint || saved_at == mascuda_steps(own) || mascuda_save(own, given->checkpoint, error);
+}
+
+static bool is_same_file(const char *first, const char *second) {
+    if (!first || !second) return false;
+    char *x = realpath(first, NULL), *y = realpath(second, NULL);
+    bool is_same = x && y ? strcmp(x, y) == 0 : strcmp(first, second) == 0;
+    free(x);
+    free(y);
+    return is_same;
+}
+
+/* A mistake in an output must not cost a run. */
+static bool check_outputs(const mc_arguments *given, mascuda_error *error) {
+    if (given->metrics && !mc_check_metrics_path(given->metrics, error)) return false;
+    if (is_same_file(given->metrics, given->checkpoint))
+        return mc_refuse_usage(error, "%s would be written twice", given->metrics);
+    const char *const outputs[] = {given->metrics, given->checkpoint};
+    for (size_t i = 0; i < sizeof outputs / sizeof *outputs; i++) {
+        mc_error err;
+        if (is_same_file(outputs[i], given->bundle))
+            return mc_refuse_usage(error, "%s would overwrite the bundle", outputs[i]);
+        if (outputs[i] && !mc_conclude(NULL, mc_check_writable(outputs[i], &err), &err, error)) return false;
+    }
+    return true;
+}
+
+/* A job that resumes from its own checkpoint has none the first time. Metrics are recorded only for a file. */
+static mascuda_sim *start(const mascuda_bundle *bundle, const mc_arguments *given, mascuda_error *error) {
+    const char **settings = (const char **)given->settings;
+    if (given->resume && (access(given->resume, F_OK) == 0 || !is_same_file(given->resume, given->checkpoint)))
+        return mascuda_load(bundle, given->resume, settings + 1, error);
+    settings[0] = "record_every=0";
+    return mascuda_open(bundle, settings + (given->metrics || given->checkpoint), error);
+}
+
+/* The rows so far are worth having, whatever has ended the run. */
+static bool run_bundle(const mc_arguments *given, mascuda_error *error) {
+    mascuda_bundle *bundle = mascuda_bundle_open(given->bundle, error);
+    mascuda_sim *sim = bundle && check_outputs(given, error) ? start(bundle, given, error) : NULL;
+    mc_workload work;
+    catch_signals(sim);
+    bool is_done = sim && make_steps(sim, given, &work, error);
+    if (sim && given->metrics) is_done = mascuda_export_metrics(sim, given->metrics, is_done ? error : NULL) && is_done;
+    is_done = is_done && mc_print_summary(sim, &work, error);
+    running = NULL;
+    mascuda_close(sim);
+    mascuda_bundle_close(bundle);
+    return is_done;
+}
+
+static int complain(const mascuda_error *error) {
+    bool is_usage = error->kind == MASCUDA_USAGE_ERROR;
+    fprintf(stderr, "mascuda-run: %s\n%s", error->message, is_usage ? "Try `mascuda-run --help`.\n" : "");
+    return is_usage ? MC_EXIT_BAD_USAGE : error->kind == MASCUDA_DEVICE_ERROR ? MC_EXIT_BAD_MACHINE : MC_EXIT_BAD_INPUT;
+}
+
+static int perform(const mc_arguments *given) {
+    mascuda_error error;
+    switch (given->action) {
+    case MC_SERVE: return mc_serve();
+    case MC_SHOW_HELP: return fputs(MC_HELP, stdout) == EOF;
+    case MC_SHOW_VERSION: return printf("mascuda-run %s\n", mascuda_version()) < 0;
+    default: return !run_bundle(given, &error) ? complain(&error) : caught ? MC_EXIT_SIGNALLED + caught : EXIT_SUCCESS;
+    }
+}
+
+int main(int count, char **words) {
+    mc_arguments given;
+    mascuda_error error;
+    signal(SIGXFSZ, SIG_IGN);
+    int status = mc_parse_arguments(count, words, &given, &error) ? perform(&given) : complain(&error);
+    mc_free_arguments(&given);
+    return status;
+}

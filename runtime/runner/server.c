@@ -1,0 +1,86 @@
+/* `mascuda-run --serve`. A worker answers, while this thread goes on listening for interrupts and for the link's end.
+ * At that end the process leaves at once, which is the one way to free a GPU whatever runs on it. */
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "service.h"
+#include "status.h"
+#include "worker.h"
+
+#define TEXT_OF(number) #number
+#define GREETING_FOR(version) MC_GREETING TEXT_OF(version) "\n"
+
+typedef struct {
+    mc_service service;
+    mc_frame_kind kind;
+    mc_message question;
+    atomic_bool is_busy; /* until the answer is ready to go */
+} server;
+
+_Noreturn static void leave(int status, const char *why) {
+    if (why) fprintf(stderr, "mascuda-run: the link was ended: %s\n", why);
+    _exit(status);
+}
+
+static void answer(void *argument) {
+    server *own = argument;
+    mc_message reply = {0};
+    if (!mc_answer(&own->service, own->kind, (mc_blob){own->question.bytes, own->question.size}, &reply))
+        leave(MC_EXIT_BAD_INPUT, "a question was malformed or out of turn");
+    if (reply.has_failed) leave(MC_EXIT_BAD_MACHINE, mc_wire_fault(MC_WIRE_FULL));
+    free(own->question.bytes);
+    own->is_busy = false;
+    if (mc_wire_send(&own->service.wire, MC_ANSWER, &reply) != MC_WIRE_OK) leave(MC_EXIT_BAD_MACHINE, NULL);
+    free(reply.bytes);
+}
+
+/* One may cross the answer on its way. An abandoned simulation is spoiled all the same, as at the client. */
+static void interrupt(server *own, mc_frame_kind kind) {
+    bool may_change = own->is_busy && own->kind <= MC_ASK_CLOSE;
+    if (may_change || !own->service.sim) return;
+    if (kind == MC_ABANDON_CALL) mc_sim_abandon(own->service.sim);
+    else mc_sim_interrupt(own->service.sim);
+}
+
+static void hand_over(server *own, mc_worker *worker, mc_frame_kind kind, mc_message question) {
+    if (own->is_busy) leave(MC_EXIT_BAD_INPUT, "a question came before the last was answered");
+    mc_worker_join(worker);
+    if (own->service.sim) mc_sim_resume(own->service.sim);
+    own->kind = kind;
+    own->question = question;
+    own->is_busy = true;
+    mc_error err;
+    if (mc_worker_post(worker, answer, own, &err) != MC_OK) leave(MC_EXIT_BAD_MACHINE, err.message);
+}
+
+int mc_serve(void) {
+    static const char GREETING[] = GREETING_FOR(MC_PROTOCOL_VERSION);
+    static server own;
+    static mc_worker worker;
+    if (isatty(STDIN_FILENO) || isatty(STDOUT_FILENO)) {
+        fputs("mascuda-run: --serve is started by a client, through ssh; it does not talk to a terminal\n", stderr);
+        return MC_EXIT_BAD_USAGE;
+    }
+    signal(SIGPIPE, SIG_IGN);
+    mc_worker_init(&worker);
+    mc_wire *wire = &own.service.wire;
+    mc_wire_init(wire, STDIN_FILENO, STDOUT_FILENO, MC_SERVER_PATIENCE_FACTOR * MC_USUAL_PATIENCE);
+    mc_wire_state state = mc_wire_write(wire, GREETING, strlen(GREETING));
+    for (mc_message message = {0}; state == MC_WIRE_OK;) {
+        mc_frame_kind kind = MC_PULSE;
+        state = mc_wire_receive(wire, SIZE_MAX, &kind, &message);
+        if (state != MC_WIRE_OK) break;
+        if (kind == MC_INTERRUPT_CALL || kind == MC_ABANDON_CALL) {
+            interrupt(&own, kind);
+        } else {
+            hand_over(&own, &worker, kind, message);
+            message = (mc_message){0};
+        }
+    }
+    if (state == MC_WIRE_CLOSED) leave(EXIT_SUCCESS, NULL);
+    leave(state == MC_WIRE_DAMAGED || state == MC_WIRE_OVERSIZED ? MC_EXIT_BAD_INPUT : MC_EXIT_BAD_MACHINE,
+          mc_wire_fault(state));
+}

@@ -1,0 +1,350 @@
+/* Every index and size in a question is checked before the runtime sees it. Its code is the user's own, and is not. */
+#include "service.h"
+
+#include <stdlib.h>
+
+#include "mascuda_picture.h"
+#include "sim.h"
+
+/* How often a long run sends its rows, which a client keeps when the link fails. */
+#define PROGRESS_NANOSECONDS 250000000
+#define PULSES_IN_PATIENCE 8
+
+typedef struct {
+    mc_service *service;
+    mc_sim *sim;
+    const mc_program *program;
+    mc_reader question;
+    mc_message *answer;
+    mc_error *err;
+} exchange;
+
+/* For a question that has been read. Its status is never sent. */
+#define REQUIRE_WHOLE(x) MC_TRY(mc_is_whole(&(x)->question) ? MC_OK : MC_DATA_ERROR)
+
+static mc_status lack_memory(const exchange *x) {
+    return MC_OUT_OF_MEMORY(x->err, "host", x->answer->size, mc_host_free_bytes());
+}
+
+static int32_t take_population(exchange *x) { return mc_take_index(&x->question, x->program->population_count); }
+
+static int32_t take_field(exchange *x, int32_t population) {
+    return mc_take_index(&x->question, x->question.has_failed ? 0 : x->program->populations[population].field_count);
+}
+
+static int64_t rows_that_fit(const mc_sim *sim) {
+    return mc_computes_rows(sim) ? (int64_t)(MC_MOST_ROW_BYTES_SENT / mc_row_bytes(sim)) + 1 : MC_MAX_STEP + 1;
+}
+
+/* The row of step 0 is taken again after a first step that was interrupted. */
+static void put_state(mc_service *service, mc_message *out) {
+    const mc_sim *sim = service->sim;
+    mc_put_word(out, mc_sim_steps(sim));
+    mc_put_word(out, mc_sim_stopped(sim));
+    for (int32_t p = 0; p < sim->program->population_count; p++) {
+        mc_put_word(out, mc_sim_count(sim, p));
+        mc_put_word(out, mc_sim_next_id(sim, p));
+    }
+    int64_t first = service->rows_sent,
+            end = sim->row_count - first > rows_that_fit(sim) ? first + rows_that_fit(sim) : sim->row_count;
+    size_t each = mc_computes_rows(sim) ? mc_row_bytes(sim) : 0;
+    mc_put_word(out, first);
+    mc_put_word(out, end);
+    mc_put_blob(out, each && end > first ? sim->rows + (size_t)first * each : "", (size_t)(end - first) * each);
+    service->rows_sent = mc_sim_steps(sim) == 0 ? 0 : end;
+}
+
+/* A failure to send shows in what the server receives. */
+static void send_progress(mc_service *service) {
+    mc_message progress = {0};
+    put_state(service, &progress);
+    if (progress.has_failed) _Exit(EXIT_FAILURE);
+    mc_wire_send(&service->wire, MC_PROGRESS, &progress);
+    free(progress.bytes);
+}
+
+static void send_backlog(mc_service *service) {
+    while (service->sim && service->sim->row_count - service->rows_sent > rows_that_fit(service->sim))
+        send_progress(service);
+}
+
+static mc_status hello(exchange *x) {
+    mc_take_within(&x->question, MC_PROTOCOL_VERSION, MC_PROTOCOL_VERSION);
+    int patience = (int)mc_take_within(&x->question, MC_LEAST_PATIENCE, MC_MOST_PATIENCE);
+    mc_wish wish = (mc_wish)mc_take_within(&x->question, MC_ANY_DEVICE, MC_ONLY_GPU);
+    int32_t device = mc_take_index(&x->question, INT32_MAX);
+    REQUIRE_WHOLE(x);
+    x->service->is_greeted = true;
+    x->service->wire.patience = MC_SERVER_PATIENCE_FACTOR * patience;
+    MC_TRY(mc_wire_start_pulses(&x->service->wire, patience / PULSES_IN_PATIENCE, x->err));
+    mc_machine machine;
+    MC_TRY(mc_choose_machine(wish, device, &machine, x->err));
+    const int64_t words[] = {machine.target, machine.processor, machine.gpu.arch, machine.gpu.bytes};
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++) mc_put_word(x->answer, words[i]);
+    mc_put_text(x->answer, machine.gpu.name);
+    return MC_OK;
+}
+
+static mc_param_value take_param(exchange *x, const mc_param *param) {
+    mc_param_value value = {0};
+    size_t length = 0;
+    for (int32_t axis = 0; axis < param->rank; axis++)
+        value.lengths[axis] = (int32_t)mc_take_within(&x->question, 0, INT32_MAX);
+    x->question.has_failed |= mc_param_length(param, &value, &length, x->err) != MC_OK;
+    value.elements = mc_take_bytes(&x->question, length * MC_WORD_BYTES);
+    return value;
+}
+
+static mc_status start(exchange *x, mc_sim_options options, int32_t *counts, mc_param_value *params) {
+    const mc_program *program = x->service->code.program;
+    for (int32_t p = 0; p < program->population_count; p++)
+        counts[p] = (int32_t)mc_take_within(&x->question, 0, INT32_MAX);
+    for (int32_t i = 0; i < program->param_count; i++) params[i] = take_param(x, &program->params[i]);
+    mc_blob bytes = mc_take_blob(&x->question);
+    REQUIRE_WHOLE(x);
+    mc_checkpoint *saved = NULL;
+    if (bytes.size > 0) MC_TRY(mc_checkpoint_read(bytes.bytes, bytes.size, &saved, x->err));
+    options.counts = counts;
+    options.params = params;
+    options.saved = saved;
+    mc_status status = mc_sim_open(program, &options, &x->service->sim, x->err);
+    mc_checkpoint_free(saved);
+    return status;
+}
+
+static mc_status close_sim(exchange *x) {
+    REQUIRE_WHOLE(x);
+    mc_sim_close(x->service->sim);
+    mc_unload(&x->service->code);
+    x->service->sim = NULL;
+    x->service->rows_sent = 0;
+    return MC_OK;
+}
+
+static mc_status open_sim(exchange *x) {
+    mc_sim_options options = {.seed = (uint64_t)mc_take_word(&x->question)};
+    options.device = mc_take_index(&x->question, INT32_MAX);
+    options.threads = mc_take_index(&x->question, MC_MAX_THREADS + 1);
+    options.record_every = mc_take_within(&x->question, 0, 2 * MC_MAX_STEP);
+    mc_blob bytes = mc_take_blob(&x->question);
+    if (x->question.has_failed) return MC_DATA_ERROR;
+    mc_unload(&x->service->code);
+    mc_status status = mc_load_bytes(bytes, true, &x->service->code, x->err);
+    const mc_program *program = x->service->code.program;
+    int32_t *counts =
+        status == MC_OK ? mc_host_allocate((size_t)program->population_count, sizeof *counts, x->err) : NULL;
+    mc_param_value *params = counts ? mc_host_allocate((size_t)program->param_count, sizeof *params, x->err) : NULL;
+    if (!params) x->question.rest.size = 0;
+    status = params ? start(x, options, counts, params) : x->err->status;
+    free(counts);
+    free(params);
+    return status;
+}
+
+static mc_status set_up(exchange *x) {
+    REQUIRE_WHOLE(x);
+    return mc_sim_setup(x->sim, x->err);
+}
+
+static mc_status run(exchange *x) {
+    int64_t steps = mc_take_within(&x->question, 0, INT64_MAX),
+            nanoseconds = mc_take_within(&x->question, 0, INT64_MAX);
+    REQUIRE_WHOLE(x);
+    for (int64_t first = mc_sim_steps(x->sim), began = mc_nanoseconds(), left = nanoseconds;;) {
+        MC_TRY(mc_sim_run_for(x->sim, steps - (mc_sim_steps(x->sim) - first),
+                              left < PROGRESS_NANOSECONDS ? left : PROGRESS_NANOSECONDS, x->err));
+        left = nanoseconds - (mc_nanoseconds() - began);
+        if (mc_sim_steps(x->sim) - first == steps || mc_sim_stopped(x->sim) || x->sim->is_interrupted || left <= 0)
+            return MC_OK;
+        send_backlog(x->service);
+        send_progress(x->service);
+    }
+}
+
+static mc_status measure(exchange *x) {
+    int32_t metric = mc_take_index(&x->question, x->program->metric_count);
+    REQUIRE_WHOLE(x);
+    const mc_cell *cells = NULL;
+    MC_TRY(mc_sim_measure(x->sim, metric, &cells, x->err));
+    size_t before = (size_t)x->program->metrics[metric].first_cell * sizeof *cells;
+    mc_put_blob(x->answer, cells, (size_t)x->program->buffers[MC_BUFFER_ROW].bytes - before);
+    return MC_OK;
+}
+
+static mc_status digest(exchange *x) {
+    REQUIRE_WHOLE(x);
+    uint8_t *room = mc_put_room(x->answer, 32);
+    return room ? mc_sim_digest(x->sim, room, x->err) : lack_memory(x);
+}
+
+static mc_status set_param(exchange *x) {
+    int32_t param = mc_take_index(&x->question, x->program->param_count);
+    if (x->question.has_failed) return MC_DATA_ERROR;
+    mc_param_value value = take_param(x, &x->program->params[param]);
+    REQUIRE_WHOLE(x);
+    return mc_sim_set_param(x->sim, param, &value, x->err);
+}
+
+static mc_status read_ids(exchange *x) {
+    int32_t population = take_population(x);
+    REQUIRE_WHOLE(x);
+    int64_t *room = mc_put_room(x->answer, (size_t)mc_sim_count(x->sim, population) * sizeof *room);
+    return room ? mc_sim_ids(x->sim, population, room, x->err) : lack_memory(x);
+}
+
+static size_t column_bytes(const exchange *x, int32_t population, int32_t field) {
+    return x->question.has_failed ? 0
+                                  : mc_column_bytes(x->program, population, field, mc_sim_count(x->sim, population));
+}
+
+static mc_status read_column(exchange *x) {
+    int32_t population = take_population(x), field = take_field(x, population);
+    REQUIRE_WHOLE(x);
+    void *room = mc_put_room(x->answer, column_bytes(x, population, field));
+    return room ? mc_sim_read(x->sim, population, field, room, x->err) : lack_memory(x);
+}
+
+static mc_status read_member(exchange *x) {
+    int32_t population = take_population(x);
+    int64_t id = mc_take_word(&x->question);
+    REQUIRE_WHOLE(x);
+    size_t size = mc_member_bytes(x->program, population);
+    void *room = mc_put_room(x->answer, size);
+    if (!room) return lack_memory(x);
+    bool found = false;
+    MC_TRY(mc_sim_read_member(x->sim, population, id, memset(room, 0, size), &found, x->err));
+    mc_put_blob(x->answer, &(int64_t){found}, sizeof(int64_t));
+    return MC_OK;
+}
+
+static mc_status write_column(exchange *x) {
+    int32_t population = take_population(x), field = take_field(x, population);
+    const void *column = mc_take_bytes(&x->question, column_bytes(x, population, field));
+    REQUIRE_WHOLE(x);
+    return mc_sim_write(x->sim, population, field, column, x->err);
+}
+
+/* A blob of that size, or NULL for an empty one. */
+static const void *take_optional(exchange *x, size_t size) {
+    mc_blob blob = mc_take_blob(&x->question);
+    x->question.has_failed |= blob.size > 0 && blob.size != size;
+    return blob.size > 0 ? blob.bytes : NULL;
+}
+
+static mc_status insert(exchange *x) {
+    int32_t population = take_population(x), count = (int32_t)mc_take_within(&x->question, 0, INT32_MAX);
+    if (x->question.has_failed) return MC_DATA_ERROR;
+    int32_t fields = x->program->populations[population].field_count;
+    const void **columns = mc_host_allocate((size_t)fields, sizeof *columns, x->err);
+    if (!columns) return MC_DEVICE_ERROR;
+    for (int32_t f = 0; f < fields; f++)
+        columns[f] = take_optional(x, mc_column_bytes(x->program, population, f, count));
+    const void *ids = take_optional(x, (size_t)count * sizeof(int64_t));
+    mc_status status =
+        mc_is_whole(&x->question) ? mc_sim_insert(x->sim, population, count, columns, ids, x->err) : MC_DATA_ERROR;
+    free((void *)columns);
+    return status;
+}
+
+static mc_status delete_agents(exchange *x) {
+    int32_t population = take_population(x);
+    mc_blob ids = mc_take_blob(&x->question);
+    REQUIRE_WHOLE(x);
+    return mc_sim_delete(x->sim, population, (const int64_t *)ids.bytes, (int64_t)(ids.size / sizeof(int64_t)), x->err);
+}
+
+static mc_status draw(exchange *x) {
+    bool wants_pixels = mc_take_word(&x->question) != 0;
+    const char *painter = mc_take_text(&x->question);
+    mc_blob bytes = mc_take_blob(&x->question);
+    mc_scene scene = {0};
+    x->question.has_failed |= bytes.size > sizeof scene;
+    REQUIRE_WHOLE(x);
+    if (*painter && !x->service->painter) x->service->painter = strdup(painter);
+    memcpy(&scene, bytes.bytes, bytes.size);
+    MC_TRY(mc_scene_check(&scene, x->err));
+    uint8_t *room = mc_put_room(x->answer, wants_pixels ? 3 * (size_t)scene.width * (size_t)scene.height : 0);
+    if (!room) return lack_memory(x);
+    mc_findings found;
+    MC_TRY(mc_sim_draw(x->sim, &scene, x->service->painter, wants_pixels ? room : NULL, &found, x->err));
+    mc_put_blob(x->answer, &found, sizeof found);
+    return MC_OK;
+}
+
+static mc_status change_program(exchange *x) {
+    mc_blob bytes = mc_take_blob(&x->question);
+    REQUIRE_WHOLE(x);
+    mc_loaded code;
+    mc_status status = mc_load_bytes(bytes, true, &code, x->err);
+    if (status == MC_OK) status = mc_sim_change_program(x->sim, code.program, x->err);
+    mc_sim_drop_spares(x->sim);
+    mc_unload(status == MC_OK ? &x->service->code : &code);
+    if (status == MC_OK) x->service->code = code;
+    return status;
+}
+
+static mc_status set_timing(exchange *x) {
+    bool on = mc_take_word(&x->question) != 0;
+    REQUIRE_WHOLE(x);
+    return mc_sim_set_timing(x->sim, on, x->err);
+}
+
+static mc_status take_times(exchange *x) {
+    REQUIRE_WHOLE(x);
+    mc_kernel_time *room = mc_put_room(x->answer, (size_t)x->program->kernel_count * sizeof *room);
+    if (room) mc_sim_take_times(x->sim, room);
+    return room ? MC_OK : lack_memory(x);
+}
+
+static mc_status (*const HANDLERS[MC_FRAME_KINDS])(exchange *x) = {
+    [MC_ASK_HELLO] = hello,
+    [MC_ASK_OPEN] = open_sim,
+    [MC_ASK_CLOSE] = close_sim,
+    [MC_ASK_SETUP] = set_up,
+    [MC_ASK_RUN] = run,
+    [MC_ASK_MEASURE] = measure,
+    [MC_ASK_DIGEST] = digest,
+    [MC_ASK_SET_PARAM] = set_param,
+    [MC_ASK_IDS] = read_ids,
+    [MC_ASK_READ] = read_column,
+    [MC_ASK_MEMBER] = read_member,
+    [MC_ASK_WRITE] = write_column,
+    [MC_ASK_INSERT] = insert,
+    [MC_ASK_DELETE] = delete_agents,
+    [MC_ASK_DRAW] = draw,
+    [MC_ASK_CHANGE_PROGRAM] = change_program,
+    [MC_ASK_SET_TIMING] = set_timing,
+    [MC_ASK_TIMES] = take_times,
+};
+
+static bool is_in_turn(const mc_service *service, mc_frame_kind kind) {
+    if (!HANDLERS[kind] || service->is_greeted == (kind == MC_ASK_HELLO)) return false;
+    return kind == MC_ASK_CLOSE || (service->sim != NULL) == (kind > MC_ASK_CLOSE);
+}
+
+static void put_error(mc_message *answer, const mc_error *err, const mc_program *program) {
+    *answer = (mc_message){.bytes = answer->bytes, .capacity = answer->capacity};
+    mc_put_word(answer, err->status);
+    mc_put_text(answer, err->message);
+    mc_put_word(answer, err->site && program ? err->site - program->sites : MC_NONE);
+    mc_put_word(answer, err->step);
+    mc_put_word(answer, err->id);
+    mc_put_word(answer, err->out_of_memory);
+}
+
+bool mc_answer(mc_service *service, mc_frame_kind kind, mc_blob question, mc_message *answer) {
+    if (!is_in_turn(service, kind)) return false;
+    mc_error err = {0};
+    exchange x = {service, service->sim, service->code.program, {.rest = question}, answer, &err};
+    mc_put_word(answer, MC_OK);
+    mc_status status = HANDLERS[kind](&x);
+    if (!mc_is_whole(&x.question)) return false;
+    if (status != MC_OK) put_error(answer, &err, service->code.program);
+    if (kind == MC_ASK_HELLO) return true;
+    send_backlog(service);
+    mc_put_word(answer, !service->sim                           ? MC_NO_SIMULATION
+                        : service->sim->spoiled.status == MC_OK ? MC_SOUND
+                                                                : MC_SPOILED);
+    if (service->sim) put_state(service, answer);
+    return true;
+}

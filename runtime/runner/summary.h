@@ -1,0 +1,16 @@
+/* What mascuda-run prints at the end, in the form of `mascuda run`. */
+#ifndef MC_RUNNER_SUMMARY_H
+#define MC_RUNNER_SUMMARY_H
+
+#include "mascuda.h"
+
+/* Cells count only where their grid has a rule. */
+typedef struct {
+    int64_t first_step, first_agents, agents, cells;
+    double agent_steps, seconds;
+    bool was_interrupted;
+} mc_workload;
+
+bool mc_print_summary(mascuda_sim *own, const mc_workload *work, mascuda_error *error);
+
+#endif
