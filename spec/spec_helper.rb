@@ -15,10 +15,11 @@ end
 
 # MASCUDA_SPEC_BACKENDS=ruby,cpu runs the specs on those backends alone. One that is named must work.
 named = ENV.fetch("MASCUDA_SPEC_BACKENDS", "").split(/[\s,]+/).map(&:to_sym)
-unknown = named - %i[ruby cpu cuda]
-abort "MASCUDA_SPEC_BACKENDS takes ruby, cpu and cuda, not #{unknown.join(", ")}" if unknown.any?
+unknown = named - %i[ruby cpu cuda ssh]
+abort "MASCUDA_SPEC_BACKENDS takes ruby, cpu, cuda and ssh, not #{unknown.join(", ")}" if unknown.any?
 
-BACKENDS = (named.empty? ? [:cpu, *(:cuda if gpu_works.call), :ruby] : named).freeze
+BACKENDS = (named.empty? ? [:cpu, *(:cuda if gpu_works.call), :ruby] : named - [:ssh]).freeze
+USES_SSH = named.empty? || named.include?(:ssh)
 COMPILED_BACKENDS = (BACKENDS - [:ruby]).freeze
 
 Dir[File.join(__dir__, "support", "*.rb")].each { |file| require file }

@@ -43,8 +43,8 @@ RSpec.describe "errors" do
     expect(Marshal.load(Marshal.dump(error))).to have_attributes(message: error.message, line: 3)
   end
 
-  BACKENDS.each do |backend|
-    it "name the rule, step, id and line of a failure on #{backend}, though a later eval has the same name" do
+  on_backends do
+    it "name the rule, step, id and line of a failure, though a later eval has the same name" do
       model = eval(<<~RUBY, binding, "ring.rb")
         MasCUDA.model do
           agents :cars, count: 5 do
@@ -65,8 +65,8 @@ RSpec.describe "errors" do
     end
   end
 
-  COMPILED_BACKENDS.each do |backend|
-    it "quote what does not compile on #{backend}" do
+  on_backends(COMPILED_BACKENDS) do
+    it "quote what does not compile" do
       error = error_from(MasCUDA::CompileError) { eval(%(model_with_rule { é = "text" }), binding, "m.rb").new(backend:) }
 
       expect(error).to have_attributes(file: "m.rb", line: 1, column: 23,

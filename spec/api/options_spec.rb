@@ -59,8 +59,8 @@ RSpec.describe "the arguments of new" do
     end
   end
 
-  BACKENDS.each do |backend|
-    it "give each 64-bit seed its own run on #{backend}" do
+  on_backends do
+    it "give each 64-bit seed its own run" do
       seeds = [0, 1, 2**35, 2**36, 2**63, -2, 2**64 - 1]
       sims = seeds.map { |seed| model.new(backend:, seed:).step }
 
@@ -68,7 +68,7 @@ RSpec.describe "the arguments of new" do
       expect(sims.map(&:digest).uniq.size).to eq seeds.size
     end
 
-    it "draw a seed that repeats the run on #{backend}" do
+    it "draw a seed that repeats the run" do
       first, second = Array.new(2) { model.new(backend:).step }
 
       expect(first.seed).not_to eq second.seed

@@ -1,0 +1,44 @@
+# frozen_string_literal: true
+
+RSpec.describe "The bundle of", :unsanitized do
+  include_context "with a runner"
+
+  crosses = RUBY_PLATFORM.start_with?("x86_64") && %w[aarch64-linux-gnu-gcc qemu-aarch64].all? { Runners.program(_1) }
+
+  # Built once, and with nothing on PATH that knows of Ruby or LLVM.
+  def arm_runner
+    build = File.join(Runners.scratch, "aarch64")
+    unless File.exist?(build)
+      made = capture(*%W[make -j2 runner CC=aarch64-linux-gnu-gcc CFLAGS=-O1 BUILD=#{build} RUBY=false LLVM_CONFIG=false],
+                     chdir: root, env: { "MAKEFLAGS" => nil })
+      raise made.err unless made.status.zero? && made.err.empty?
+    end
+    ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", "#{build}/mascuda-run"]
+  end
+
+  def ways(crosses)
+    own = COMPILED_BACKENDS.to_h { [_1, [Runners::PATH, "--backend", _1.to_s]] }
+    return own unless crosses
+
+    own.merge(oldest_x86: ["qemu-x86_64", "-cpu", "qemu64", Runners::PATH, "--backend", "cpu"], arm: arm_runner,
+              arm_as_client: [*arm_runner, "--backend", Runners::PIPE_URL])
+  end
+
+  Dir.glob("*.rb", base: BundledExamples::FOLDER).map { File.basename(_1, ".rb") }.each do |name|
+    it "#{name} gives Ruby's digest#{", also on aarch64 and the oldest x86-64" if crosses}" do
+      path = bundle(BundledExamples[name], **(crosses ? { cpus: %w[x86_64 aarch64] } : {}))
+      wanted = BundledExamples[name].new(seed: 7, backend: :cpu).run(5).digest
+      found = ways(crosses).transform_values do |words|
+        digest_of(capture(*words, path, *%w[--steps 5 --seed 7], env: { "MASCUDA_SSH" => Runners::PIPE }))
+      end
+      expect(found).to eq(found.transform_values { wanted })
+    end
+  end
+
+  it "a model with enough agents to be vectorised does so too" do
+    model = BundledExamples["traffic"]
+    path = bundle(model, count: 70_000, length: 300_000, **(crosses ? { cpus: %w[x86_64 aarch64] } : {}))
+    found = ways(crosses).except(:arm_as_client).values.map { digest_of(capture(*_1, path, *%w[--steps 5 --seed 7])) }
+    expect(found.uniq).to eq([model.new(seed: 7, count: 70_000, length: 300_000).run(5).digest])
+  end
+end
