@@ -13,7 +13,8 @@ module BundleSpeed
   LETTERS = Array.new(8000) { _1 * _1 / 7 % 4 }
   # The steps and params of runs that take an H100 some tenths of a second.
   WORKLOADS = {
-    "alignment" => [1, { query: LETTERS, subject: LETTERS.reverse }], "boids" => [2000, { count: 1_000_000, width: 1414 }],
+    "alignment" => [1, { query: LETTERS, subject: LETTERS.reverse }],
+    "boids" => [2000, { count: 1_000_000, width: 1414 }],
     "circles" => [500, { count: 1_000_000 }], "city" => [2000, { blocks: 200 }],
     "edges" => [500, { width: 8192, height: 8192, blurs: 500 }], "epidemic" => [100, { count: 20_000_000 }],
     "evacuation" => [3000, { count: 50_000, width: 300, depth: 300 }],
@@ -43,7 +44,8 @@ module BundleSpeed
       steps, params = WORKLOADS.fetch(name)
       settings = params.flat_map { |param, value| ["--set", "#{param}=#{value}"] }
       words = %W[--steps #{steps} --seed 1 --backend #{backend}]
-      output(*command("mascudac"), name, *settings, "--emit", "bundle", "-o", bundle, *(%w[--cpu none] if backend == "cuda"))
+      cpus = backend == "cuda" ? %w[--cpu none] : []
+      output(*command("mascudac"), name, *settings, *cpus, "--emit", "bundle", "-o", bundle)
       Array.new(RUNS) do
         [result(output(*command("mascuda"), "run", name, *settings, *words)),
          result(output("#{ROOT}/build/mascuda-run", bundle, *words, unsetenv_others: true))]

@@ -22,7 +22,8 @@ const char MC_HELP[] = "Usage: mascuda-run BUNDLE [options]\n\n"
                        "  -h, --help            Show this help\n"
                        "  --version             Show the version\n";
 
-enum { OPERAND = 1, STEPS = 256, SET, SEED, BACKEND, METRICS, CHECKPOINT, CHECKPOINT_EVERY, RESUME, SERVE, VERSION };
+enum { OPERAND = 1 }; /* getopt's answer for a word that is no option */
+enum { STEPS = 256, SET, SEED, BACKEND, METRICS, CHECKPOINT, CHECKPOINT_EVERY, RESUME, SERVE, VERSION };
 
 static const struct option OPTIONS[] = {
     {"steps", required_argument, NULL, STEPS},

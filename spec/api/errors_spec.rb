@@ -67,7 +67,9 @@ RSpec.describe "errors" do
 
   on_backends(COMPILED_BACKENDS) do
     it "quote what does not compile" do
-      error = error_from(MasCUDA::CompileError) { eval(%(model_with_rule { é = "text" }), binding, "m.rb").new(backend:) }
+      error = error_from(MasCUDA::CompileError) do
+        eval(%(model_with_rule { é = "text" }), binding, "m.rb").new(backend:)
+      end
 
       expect(error).to have_attributes(file: "m.rb", line: 1, column: 23,
                                        source_line: %(model_with_rule { é = "text" }))

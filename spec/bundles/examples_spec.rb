@@ -9,8 +9,8 @@ RSpec.describe "The bundle of", :unsanitized do
   def arm_runner
     build = File.join(Runners.scratch, "aarch64")
     unless File.exist?(build)
-      made = capture(*%W[make -j2 runner CC=aarch64-linux-gnu-gcc CFLAGS=-O1 BUILD=#{build} RUBY=false LLVM_CONFIG=false],
-                     chdir: root, env: { "MAKEFLAGS" => nil })
+      settings = %W[CC=aarch64-linux-gnu-gcc CFLAGS=-O1 BUILD=#{build} RUBY=false LLVM_CONFIG=false]
+      made = capture(*%w[make -j2 runner], *settings, chdir: root, env: { "MAKEFLAGS" => nil })
       raise made.err unless made.status.zero? && made.err.empty?
     end
     ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", "#{build}/mascuda-run"]

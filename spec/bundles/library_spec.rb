@@ -14,7 +14,8 @@ RSpec.describe "libmascuda", :toolchain, :unsanitized do
 
   def build(source)
     flags = capture(*%w[pkg-config --cflags --libs mascuda], env: { "PKG_CONFIG_PATH" => "#{prefix}/lib/pkgconfig" })
-    expect(capture(*%w[cc -std=c11 -Wall -Wextra -pedantic -o program], source, *flags.out.split)).to have_attributes(status: 0, err: "")
+    expect(capture(*%w[cc -std=c11 -Wall -Wextra -pedantic -o program], source, *flags.out.split))
+      .to have_attributes(status: 0, err: "")
     "./program"
   end
 
@@ -31,16 +32,17 @@ RSpec.describe "libmascuda", :toolchain, :unsanitized do
     sim.ants[:load] = [1, 2, 3, 4]
     lines = capture(build("#{__dir__}/fixtures/client.c"), bundle(OddModel), "run.mck").out.lines(chomp: true)
     expect(lines).to match(
-      ["#{MasCUDA::VERSION} cpu 5 4 0 1 #{format("%.6f", sim.run(2).metric(:load))} #{sim.digest}", "id 3 1 4", "mood 1 1 4",
-       "load 5 1 4", "heading 5 2 4", "friend 3 1 4", "marks 2 2 4", /\A1 there is no population "bees"/,
-       /\A1 heading of ants needs/, /\A1 the model has no param "seed"/]
+      ["#{MasCUDA::VERSION} cpu 5 4 0 1 #{format("%.6f", sim.run(2).metric(:load))} #{sim.digest}",
+       "id 3 1 4", "mood 1 1 4", "load 5 1 4", "heading 5 2 4", "friend 3 1 4", "marks 2 2 4",
+       /\A1 there is no population "bees"/, /\A1 heading of ants needs/, /\A1 the model has no param "seed"/]
     )
   end
 
   it "exports only its own calls, and like the runner needs only libc" do
     expect(capture("nm", "-D", "--defined-only", "#{prefix}/lib/libmascuda.so").out.lines.map { _1.split.last }.sort)
       .to eq(File.read("#{prefix}/include/mascuda.h").scan(/\b(mascuda_\w+)\(/).flatten.uniq.sort)
-    needed = capture("readelf", "-d", "#{prefix}/lib/libmascuda.so", "#{prefix}/bin/mascuda-run").out.scan(/NEEDED.*\[(.*)\]/)
-    expect(needed.flatten).to include("libc.so.6").and all(match(/\A(lib(c|m|dl|pthread)\.so|ld-linux)/))
+    tags = capture("readelf", "-d", "#{prefix}/lib/libmascuda.so", "#{prefix}/bin/mascuda-run").out
+    expect(tags.scan(/NEEDED.*\[(.*)\]/).flatten)
+      .to include("libc.so.6").and all(match(/\A(lib(c|m|dl|pthread)\.so|ld-linux)/))
   end
 end

@@ -28,7 +28,8 @@ RSpec.describe "mascuda-run" do
     OddModel.new(seed: 2, pace: 3.0, backend: :cpu).run(3).save("#{folder}/run.mck")
     result = runner(path, *%w[--steps 7 --resume run.mck --checkpoint run.mck --checkpoint-every 2 --metrics m.tsv])
     unbroken = OddModel.new(seed: 2, pace: 3.0, backend: :cpu).run(9)
-    expect([result.out[/^steps +(.*)/, 1], read("m.tsv").lines.map { _1.split("\t").first }.join]).to eq(["7 (resumed at 3)", "step01234567"])
+    expect([result.out[/^steps +(.*)/, 1], read("m.tsv").lines.map { _1.split("\t").first }.join])
+      .to eq(["7 (resumed at 3)", "step01234567"])
     resumed = OddModel.load("#{folder}/run.mck", backend: :cpu).run(2)
     expect([resumed.digest, resumed.metrics.to_h.inspect]).to eq([unbroken.digest, unbroken.metrics.to_h.inspect])
   end
@@ -52,7 +53,8 @@ RSpec.describe "mascuda-run" do
   end
 
   it "saves where SIGTERM ends the run" do
-    pid = spawn(Runners::PATH, path, *%w[--steps 1e12 --checkpoint run.mck --checkpoint-every 1000], chdir: folder, out: "#{folder}/out")
+    pid = spawn(Runners::PATH, path, *%w[--steps 1e12 --checkpoint run.mck --checkpoint-every 1000],
+                chdir: folder, out: "#{folder}/out")
     sleep(0.01) until File.exist?("#{folder}/run.mck") || Process.wait(pid, Process::WNOHANG)
     Process.kill(:TERM, pid)
     expect(Process.wait2(pid).last.exitstatus).to eq(143)
@@ -65,7 +67,8 @@ RSpec.describe "mascuda-run" do
     expect([status.exitstatus, read("run.mck"), Dir.children(folder).sort]).to eq([3, "old", %w[m.masb run.mck]])
   end
 
-  { %w[--set count=4] => [2, /count sizes something/], %w[--set pac=1] => [2, /no param "pac"; choose from count, pace/],
+  { %w[--set count=4] => [2, /count sizes something/],
+    %w[--set pac=1] => [2, /no param "pac"; choose from count, pace/],
     %w[--set pace=fast] => [2, /pace takes a number/], %w[--set last=1.5] => [2, /last takes a whole number of 32/],
     %w[--set last=3e9] => [2, /32 bits/], %w[--set table=[[1],[2,3]]] => [2, /rectangular array of rank 2/],
     %w[--set precision=single] => [2, /fixed when the bundle was made/], %w[--seed 2e19] => [2, /at most 64 bits/],
@@ -115,13 +118,16 @@ RSpec.describe "mascuda-run" do
       place = (landmarks.sample(random:) + random.rand(-600..900)).clamp(24, body.size - 4)
       odd = [-1, 0, 1, 2, 9, 300, 70_000, -2**31].sample(random:)
       File.binwrite("#{folder}/m.masb", resealed(body.dup.tap { _1[place / 4 * 4, 4] = [odd].pack("l<") }))
-      runner(*%w[m.masb --steps 0 --backend cpu --checkpoint run.mck]).then { _1.err.include?("Sanitizer") ? _1.err : _1.status }
+      result = runner(*%w[m.masb --steps 0 --backend cpu --checkpoint run.mck])
+      result.err.include?("Sanitizer") ? result.err : result.status
     end
     expect(statuses.uniq - [3]).to contain_exactly(0, 1)
   end
 
   { %w[--emit bundle --cpu mips] => /--cpu cannot be "mips"/, %w[--cpu x86_64] => /needs --emit bundle/ }
     .each do |words, message|
-    it("gets no bundle from mascudac #{words.join(" ")}", :unsanitized) { expect(mascudac("boids", *words)).to fail_with_status(2, message) }
+    it("gets no bundle from mascudac #{words.join(" ")}", :unsanitized) do
+      expect(mascudac("boids", *words)).to fail_with_status(2, message)
+    end
   end
 end

@@ -20,7 +20,7 @@ RSpec.describe "mascuda" do
 
   it "lists every example with what it shows" do
     lines = mascuda("list").out.lines
-    expect(lines.map { "#{_1[/\S+/]}.rb" }).to match_array(Dir.children(File.join(root, "examples")))
+    expect(lines.map { "#{_1[/\S+/]}.rb" }).to match_array(Dir.glob("*.rb", base: "#{root}/examples"))
     expect(lines).to include(/\Atraffic +Nagel and Schreckenberg/, /\Awolf_sheep +Wolf Sheep Predation/)
   end
 

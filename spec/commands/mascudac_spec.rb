@@ -26,7 +26,7 @@ RSpec.describe "mascudac" do
   end
 
   {
-    "ast" => /^; .*traffic\.rb:16\n\(block 16:/,
+    "ast" => /^; .*traffic\.rb:17\n\(block 17:/,
     "ir" => /^kernel rule_cars_drive/,
     "plan" => /^  launch rule_cars_drive$/,
     "llvm" => /^define .*@rule_cars_drive\(/,
@@ -62,7 +62,7 @@ RSpec.describe "mascudac" do
     it "keeps the old file when the model is refused" do
       write("out.ptx", "old")
       write("model.rb", traffic.sub("@speed -= 1", '@speed = "slow"'))
-      expect(mascudac(*%w[model.rb -o out.ptx])).to fail_with_status(1, /model\.rb:19:\d+: .*"slow"/m)
+      expect(mascudac(*%w[model.rb -o out.ptx])).to fail_with_status(1, /model\.rb:20:\d+: .*"slow"/m)
       expect(read("out.ptx")).to eq "old"
     end
 

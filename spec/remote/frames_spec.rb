@@ -63,8 +63,9 @@ RSpec.describe "The frames of a link" do
   it "are refused by the server when they are damaged, too large or out of turn" do
     hello, opening, setup = frames_in("questions").map { frame(*_1) }
     oversized = [6, 2**20 + 1, 0].pack("L<3").then { _1 + [Zlib.crc32(_1)].pack("L<") }
-    { [hello, opening, setup] => [0, ""], [hello.sub("\1", "\2")] => [1, /damaged/], [hello.sub(" ", "!")] => [1, /damaged/],
-      [oversized] => [1, /too large/], [hello, setup] => [1, /out of turn/], [hello, hello] => [1, /out of turn/],
+    { [hello, opening, setup] => [0, ""], [hello.sub("\1", "\2")] => [1, /damaged/],
+      [hello.sub(" ", "!")] => [1, /damaged/], [oversized] => [1, /too large/],
+      [hello, setup] => [1, /out of turn/], [hello, hello] => [1, /out of turn/],
       [frame(6, [2, 8000, 0, 0].pack("q<*"))] => [1, /malformed/] }.each do |questions, ending|
       expect(serve(questions)).to match(ending)
     end
@@ -79,8 +80,10 @@ RSpec.describe "The frames of a link" do
   it "are refused by the client when they are cut short, damaged or too large" do
     answers = frames_in("answers").map { frame(*_1) }
     expect(replay(answers.join) { converse }).to eq(with_ssh("exec $server") { converse })
-    { answers.join[0..-9] => /nothing came/, answers.join.tap { _1.setbyte(-9, _1.getbyte(-9) ^ 1) } => /frame was damaged/,
-      answers.first + frame(1, "\0" * 2**20) * 3 => /too large/, frame(7, "") => /not in MasCUDA's protocol/ }.each do |bytes, message|
+    { answers.join[0..-9] => /nothing came/,
+      answers.join.tap { _1.setbyte(-9, _1.getbyte(-9) ^ 1) } => /frame was damaged/,
+      answers.first + frame(1, "\0" * 2**20) * 3 => /too large/,
+      frame(7, "") => /not in MasCUDA's protocol/ }.each do |bytes, message|
       replay(bytes) { expect { converse }.to raise_error(MasCUDA::DeviceError, message) }
     end
   end

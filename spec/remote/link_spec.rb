@@ -38,8 +38,9 @@ RSpec.describe "A link" do
     end
   end
 
-  ["-oProxyCommand=x", "-u@host", "me@-host", "a b", "a;b", "$(id)", "`id`", "a\nb", "a\0b", "", "me@", "%h", "[-x]", "[::1",
-   "host:0", "host:99999", "host:22x", "host/a b", "host/$(id)", "host/a;b", "host?x", "h" * 2000].each do |rest|
+  ["-oProxyCommand=x", "-u@host", "me@-host", "a b", "a;b", "$(id)", "`id`", "a\nb", "a\0b", "", "me@", "%h",
+   "[-x]", "[::1", "host:0", "host:99999", "host:22x", "host/a b", "host/$(id)", "host/a;b", "host?x",
+   "h" * 2000].each do |rest|
     it "refuses ssh://#{rest[0, 20].inspect} before it starts anything" do
       with_ssh("touch started") do
         expect { start(walk, backend: "ssh://#{rest}") }.to raise_error(MasCUDA::ModelError, /backend: cannot be/)
@@ -48,12 +49,14 @@ RSpec.describe "A link" do
     end
   end
 
-  { "exec /no/mascuda-run" => /runner .* is missing on pipe/, "echo 'No route' >&2; exit 255" => /could not connect to pipe: No route/,
+  { "exec /no/mascuda-run" => /runner .* is missing on pipe/,
+    "echo 'No route' >&2; exit 255" => /could not connect to pipe: No route/,
     "echo mascuda-run protocol 2; cat" => /speaks protocol version 2, and this MasCUDA version 1/,
     "exec yes" => /not in MasCUDA's protocol/, "exec sleep 60" => /no server answered on pipe/,
     "printf '\\033[2Jbye' >&2" => /ended with status 0: \[2Jbye/ }.each do |script, message|
     it "says that #{message.source}, and leaves no process" do
-      skip "it waits for a password at a terminal" if script.include?("sleep") && system("true </dev/tty", err: File::NULL)
+      has_terminal = system("true </dev/tty", err: File::NULL)
+      skip "it waits for a password at a terminal" if script.include?("sleep") && has_terminal
       with_ssh("echo $$ > pid; #{script}", timeout: 0.2) { expect { start(walk) }.to device_error(message) }
       expect(alive?(server)).to be(false)
     end
@@ -82,7 +85,9 @@ RSpec.describe "A link" do
     sim = with_ssh("echo $$ > pid; exec $server", timeout: 0.2) { start(walk) }
     sleep(1)
     expect(sim.step.steps).to eq(1)
-    client = fork { with_ssh("echo $$ > pid; exec $server", timeout: 0.1) { start(walk) && Process.kill(:STOP, Process.pid) } }
+    client = fork do
+      with_ssh("echo $$ > pid; exec $server", timeout: 0.1) { start(walk) && Process.kill(:STOP, Process.pid) }
+    end
     Process.wait(client, Process::WUNTRACED)
     expect(gone?(server)).to be(true)
   ensure
@@ -101,7 +106,8 @@ RSpec.describe "A link" do
 
   it "serves a whole sweep with one login, and ends it when it drops" do
     with_ssh("echo $$ >> pid; exec $server") do
-      expect(walk.sweep(seeds: 1..3, steps: 2, backend:).to_h).to eq(walk.sweep(seeds: 1..3, steps: 2, backend: :cpu).to_h)
+      expect(walk.sweep(seeds: 1..3, steps: 2, backend:).to_h)
+        .to eq(walk.sweep(seeds: 1..3, steps: 2, backend: :cpu).to_h)
       expect(read("pid").lines.map { alive?(_1.to_i) }).to eq([false])
       expect { walk.sweep(seeds: 1..3, steps: 2, backend:) { Process.kill(:KILL, read("pid").split.last.to_i) } }
         .to device_error(/killed/)
@@ -120,7 +126,8 @@ RSpec.describe "A link" do
     around { |example| with_variable("MASCUDA_SSH", Runners::Sshd.command(shared: false)) { example.run } }
 
     it "tells a missing runner, a killed server and a dropped connection apart" do
-      expect { start(walk, backend: backend.sub(Runners::PATH, "/no/runner")) }.to device_error(%r{/no/runner is missing})
+      expect { start(walk, backend: backend.sub(Runners::PATH, "/no/runner")) }
+        .to device_error(%r{/no/runner is missing})
       sim = start(walk, backend: watched)
       Process.kill(:KILL, server)
       expect { sim.step }.to device_error(/the server .* was killed/)
@@ -132,13 +139,14 @@ RSpec.describe "A link" do
     end
 
     it "lets Ctrl-C at a terminal stop mascuda run and mascuda-run between steps" do
-      { [*command("mascuda"), "run", "life"] => 130, [Runners::PATH, bundle(BundledExamples["life"])] => 130 }.each do |words, status|
+      [[*command("mascuda"), "run", "life"], [Runners::PATH, bundle(BundledExamples["life"])]].each do |words|
         FileUtils.rm_f("#{folder}/run.mck")
         pid = spawn(*words, *%W[--steps 1e12 --backend #{watched} --checkpoint run.mck --checkpoint-every 20000],
                     chdir: folder, out: "#{folder}/out", pgroup: true)
         sleep(0.01) until File.exist?("#{folder}/run.mck") || Process.wait(pid, Process::WNOHANG)
         Process.kill(:INT, -pid)
-        expect([Process.wait2(pid).last.exitstatus, read("out"), gone?(server)]).to match([status, /interrupted.*digest/m, true])
+        expect([Process.wait2(pid).last.exitstatus, read("out"), gone?(server)])
+          .to match([130, /interrupted.*digest/m, true])
       end
     end
   end

@@ -40,7 +40,9 @@ module Runners
       def port = @port ||= TCPServer.open("127.0.0.1", 0) { _1.addr[1] }.tap { start(_1) }
 
       def start(port)
-        %w[host user].each { system("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", "#{folder}/#{_1}", exception: true) }
+        %w[host user].each do |name|
+          system("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", "#{folder}/#{name}", exception: true)
+        end
         configure(port)
         FileUtils.mkdir_p("/run/sshd") if Process.euid.zero?
         keep(spawn(Runners.program("sshd"), "-D", "-f", "#{folder}/sshd_config", "-E", "#{folder}/sshd.log"))

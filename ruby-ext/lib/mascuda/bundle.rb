@@ -54,7 +54,8 @@ module MasCUDA
 
     def params
       [@resolver.values.size, *@resolver.values.flat_map do |name, value|
-        [flag(@resolver.fixed.include?(name)), ["#{Checkpoints::Schema.text(name)}\0", Native::Checkpoint.pack([value])]]
+        param = ["#{Checkpoints::Schema.text(name)}\0", Native::Checkpoint.pack([value])]
+        [flag(@resolver.fixed.include?(name)), param]
       end]
     end
 
@@ -62,7 +63,7 @@ module MasCUDA
 
     def population(entry)
       members = record(MEMBERS, Checkpoints::Schema.population(entry).merge(count: entry.count, next_id: 0, ids: ""))
-      fields = entry.fields.map { |field| record(FIELD, Checkpoints::Schema.field(field, @blueprint).merge(column: "")) }
+      fields = entry.fields.map { record(FIELD, Checkpoints::Schema.field(_1, @blueprint).merge(column: "")) }
       [flag(@blueprint.rules.any? { |rule| rule.population == entry.index }), members, fields.size, *fields]
     end
 

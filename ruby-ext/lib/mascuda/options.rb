@@ -31,7 +31,8 @@ module MasCUDA
       def complete(checked)
         backend = checked.fetch(:backend) { default_backend }
         threads = backend.is_a?(String) ? 0 : Etc.nprocessors.clamp(Limits::THREADS)
-        defaults = { seed: Random.new_seed % (2**63), device: 0, threads:, precision: :single, math: :exact, record_every: 1 }
+        seed = Random.new_seed % (2**63)
+        defaults = { seed:, device: 0, threads:, precision: :single, math: :exact, record_every: 1 }
         defaults.merge(checked, backend:).freeze
       end
 

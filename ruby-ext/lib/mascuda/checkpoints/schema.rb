@@ -18,9 +18,9 @@ module MasCUDA
 
         # All of the section RUN but the step, and whether it has stopped.
         def run(blueprint)
-          { seed: [blueprint.seed].pack("Q<").unpack1("q<"), seed_is_negative: flag(blueprint.options.fetch(:seed).negative?),
-            record_every: blueprint.record_every || 0, precision: PRECISIONS.index(blueprint.precision),
-            fast_math: MATHS.index(blueprint.math) }
+          { seed: [blueprint.seed].pack("Q<").unpack1("q<"),
+            seed_is_negative: flag(blueprint.options.fetch(:seed).negative?), record_every: blueprint.record_every || 0,
+            precision: PRECISIONS.index(blueprint.precision), fast_math: MATHS.index(blueprint.math) }
         end
 
         def population(population)

@@ -22,8 +22,12 @@ module MasCUDA
         options.separator("Compile a model to PTX, or to a bundle for mascuda-run. This needs no GPU.")
         super
         options.on("-o", "--output OUT", "Write to this file (default: standard output)") { |path| @output = path }
-        options.on("--arch sm_NN", "The GPU to compile for (default: sm_90; in a bundle, all)") { @arch = check_arch(_1) }
-        options.on("--cpu LIST", "A bundle's CPUs: x86_64, aarch64 or none (default: this one)") { @cpus = check_cpus(_1) }
+        options.on("--arch sm_NN", "The GPU to compile for (default: sm_90; in a bundle, all)") do |word|
+          @arch = check_arch(word)
+        end
+        options.on("--cpu LIST", "A bundle's CPUs: x86_64, aarch64 or none (default: this one)") do |list|
+          @cpus = check_cpus(list)
+        end
         options.on("--emit STAGE", "#{STAGES.join(", ")} (default: #{@stage})") do |word|
           @stage = UsageError.check_choice("--emit", word, STAGES)
         end
@@ -44,14 +48,20 @@ module MasCUDA
 
       def perform(operands)
         file = model_file(operands)
-        raise UsageError, "-o #{@output} would overwrite the model" if File.identical?(@output, file.path)
-        raise UsageError, "--cpu needs --emit bundle" if @cpus && @stage != :bundle
-        raise UsageError, "a bundle is no text; name its file with -o" if @stage == :bundle && @output == "-" && $stdout.tty?
-
+        check_output(file.path)
         model, settings = load_model(file)
-        made = @stage == :bundle ? bundle(model, settings) : model.__send__(:emit, @stage, arch: @arch || "sm_90", settings:)
-        AtomicFile.write(@output, made)
+        AtomicFile.write(@output, @stage == :bundle ? bundle(model, settings) : text(model, settings))
       end
+
+      def check_output(source)
+        raise UsageError, "-o #{@output} would overwrite the model" if File.identical?(@output, source)
+        raise UsageError, "--cpu needs --emit bundle" if @cpus && @stage != :bundle
+        return unless @stage == :bundle && @output == "-" && $stdout.tty?
+
+        raise UsageError, "a bundle is no text; name its file with -o"
+      end
+
+      def text(model, settings) = model.__send__(:emit, @stage, arch: @arch || "sm_90", settings:)
 
       def bundle(model, settings)
         archs = @arch&.then { |word| [word.delete_prefix("sm_").to_i] } || Bundle::ARCHS

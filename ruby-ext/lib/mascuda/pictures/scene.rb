@@ -37,8 +37,9 @@ module MasCUDA
       def pack(probe = nil)
         lines = layout.lines
         reach = probe ? marks.map { |mark| mark.half.max.to_f }.push(PROBE_REACH).max : 0.0
-        header = [width, layout.height, layers.size, lines.size, moments, steps_between, Colors::BACKGROUND, Colors::LINE,
-                  *(probe || [0.0, 0.0]), reach, 0, *lines.flatten, *[0.0] * 4 * (MOST_LINES - lines.size)]
+        header = [width, layout.height, layers.size, lines.size, moments, steps_between, Colors::BACKGROUND,
+                  Colors::LINE, *(probe || [0.0, 0.0]), reach, 0, *lines.flatten,
+                  *[0.0] * 4 * (MOST_LINES - lines.size)]
         header.pack("l<8e3l<e*") + layers.each_index.map { |index| pack_layer(index) }.join
       end
 

@@ -59,7 +59,8 @@ module MasCUDA
 
         link = options[:link]
         gpu = options.fetch(:backend) == :cuda ? Native.choose_gpu(options.fetch(:device)) : link&.gpu
-        Workshop.new(blueprint, gpu, link&.target, link ? {} : @knobs, ->(key) { @lock.synchronize { @compiler_locks[key] } })
+        lock_for = ->(key) { @lock.synchronize { @compiler_locks[key] } }
+        Workshop.new(blueprint, gpu, link&.target, link ? {} : @knobs, lock_for)
       end
 
       def result(run, simulation, error = nil)
