@@ -87,3 +87,17 @@ LLVMMemoryBufferRef emit_file(problem *noted, LLVMModuleRef module, LLVMTargetMa
     if (*noted->text && file) LLVMDisposeMemoryBuffer(file);
     return *noted->text ? NULL : file;
 }
+
+/* NVPTX remembers each function's annotations by its address, from the optimiser's first question until the module is
+ * emitted. A later kernel at the same address would inherit them, and so lose its limit on threads. */
+void forget_annotations(LLVMModuleRef module, LLVMTargetMachineRef machine) {
+    if (!machine) return;
+    problem ignored = {0};
+    for (LLVMValueRef function = LLVMGetFirstFunction(module); function; function = LLVMGetNextFunction(function))
+        if (!LLVMIsDeclaration(function)) LLVMSetLinkage(function, LLVMInternalLinkage);
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    note_error(&ignored, LLVMRunPasses(module, "globaldce", machine, options));
+    LLVMDisposePassBuilderOptions(options);
+    LLVMMemoryBufferRef file = emit_file(&ignored, module, machine, true);
+    if (file) LLVMDisposeMemoryBuffer(file);
+}

@@ -26,4 +26,7 @@ void optimise(problem *noted, LLVMModuleRef module, LLVMTargetMachineRef machine
 /* PTX, or an object file. */
 LLVMMemoryBufferRef emit_file(problem *noted, LLVMModuleRef module, LLVMTargetMachineRef machine, bool gpu);
 
+/* For a GPU's module that was optimised and is not to be emitted, before it is freed. It empties the module. */
+void forget_annotations(LLVMModuleRef module, LLVMTargetMachineRef machine);
+
 #endif

@@ -92,8 +92,9 @@ void codegen_build(codegen *g, const plan *p) {
 
 const char *codegen_llvm_text(codegen *g) {
     optimise(&g->problem, g->module, g->machine, g->gpu);
-    refuse_on_problem(g);
     g->printed = LLVMPrintModuleToString(g->module);
+    if (g->gpu) forget_annotations(g->module, g->machine);
+    refuse_on_problem(g);
     return keep_string(g->c, g->printed);
 }
 

@@ -117,6 +117,7 @@ static void *compile_part(void *argument) {
     LLVMTargetMachineRef machine = copy_machine(&own->noted, own->g->machine);
     optimise(&own->noted, module, machine, own->g->gpu);
     own->file = own->g->gpu ? LLVMWriteBitcodeToMemoryBuffer(module) : emit_file(&own->noted, module, machine, false);
+    if (own->g->gpu) forget_annotations(module, machine);
     LLVMDisposeModule(module);
     if (machine) LLVMDisposeTargetMachine(machine);
     LLVMContextDispose(context);
