@@ -14,9 +14,9 @@ module BundleSpeed
   # The steps and params of runs that take an H100 some tenths of a second.
   WORKLOADS = {
     "alignment" => [1, { query: LETTERS, subject: LETTERS.reverse }],
-    "boids" => [2000, { count: 1_000_000, width: 1414 }],
+    "boids" => [500, { count: 1_000_000, width: 1414 }],
     "circles" => [500, { count: 1_000_000 }], "city" => [2000, { blocks: 200 }],
-    "edges" => [500, { width: 8192, height: 8192, blurs: 500 }], "epidemic" => [100, { count: 20_000_000 }],
+    "edges" => [500, { width: 8192, height: 8192, blurs: 500 }], "epidemic" => [100, { count: 10_000_000 }],
     "evacuation" => [3000, { count: 50_000, width: 300, depth: 300 }],
     "highway" => [2000, { count: 600_000, length: 2_000_000 }], "life" => [5000, { side: 8192, density: 0.3 }],
     "nbody" => [50, { count: 65_536 }], "schelling" => [200, { side: 1000, count: 900_000, wanted: 0.7 }],

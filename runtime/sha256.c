@@ -1,6 +1,13 @@
 #include "sha256.h"
 
+#include <stdatomic.h>
+#include <stdbool.h>
 #include <string.h>
+
+#ifdef __x86_64__
+#include <cpuid.h>
+#include <immintrin.h>
+#endif
 
 /* The fractions of the cube roots of the first 64 primes, and of the square roots of the first 8. */
 static const uint32_t ROUND_CONSTANTS[64] = {
@@ -28,7 +35,7 @@ static void expand(const uint8_t *block, uint32_t words[64]) {
     }
 }
 
-static void absorb(uint32_t state[8], const uint8_t *block) {
+static void absorb_plainly(uint32_t state[8], const uint8_t *block) {
     uint32_t words[64];
     expand(block, words);
     uint32_t a = state[0], b = state[1], c = state[2], d = state[3];
@@ -44,6 +51,56 @@ static void absorb(uint32_t state[8], const uint8_t *block) {
     for (int i = 0; i < 8; i++) state[i] += mixed[i];
 }
 
+#ifdef __x86_64__
+/* Asked once, as a virtual machine takes long to answer. */
+static bool has_sha_instructions(void) {
+    enum { UNKNOWN, ABSENT, PRESENT };
+    static atomic_int known;
+    if (known == UNKNOWN) {
+        unsigned features = 0, other = 0;
+        known = __get_cpuid_count(7, 0, &other, &features, &other, &other) && features & bit_SHA ? PRESENT : ABSENT;
+    }
+    return known == PRESENT;
+}
+
+/* The instructions hold the state as a, b, e, f and c, d, g, h, and swap those halves' roles every two rounds. */
+__attribute__((target("sha,ssse3"))) static void absorb_quickly(uint32_t state[8], const uint8_t *next, size_t blocks) {
+    const __m128i big_endian = _mm_setr_epi8(3, 2, 1, 0, 7, 6, 5, 4, 11, 10, 9, 8, 15, 14, 13, 12);
+    static const int PLACES[8] = {5, 4, 1, 0, 7, 6, 3, 2};
+    uint32_t arranged[8];
+    for (int i = 0; i < 8; i++) arranged[i] = state[PLACES[i]];
+    __m128i kept[2];
+    memcpy(kept, arranged, sizeof kept);
+    for (; blocks > 0; blocks--, next += 64) {
+        __m128i abef = kept[0], cdgh = kept[1], words[4];
+        for (int i = 0; i < 4; i++) words[i] = _mm_shuffle_epi8(_mm_loadu_si128((const __m128i *)next + i), big_endian);
+#pragma GCC unroll 16
+        for (int i = 0; i < 16; i++) {
+            __m128i *own = &words[i % 4], last = words[(i + 3) % 4];
+            __m128i sums = _mm_add_epi32(*own, _mm_loadu_si128((const __m128i *)ROUND_CONSTANTS + i));
+            cdgh = _mm_sha256rnds2_epu32(cdgh, abef, sums);
+            abef = _mm_sha256rnds2_epu32(abef, cdgh, _mm_srli_si128(sums, 8));
+            __m128i far = _mm_sha256msg1_epu32(*own, words[(i + 1) % 4]);
+            *own = _mm_sha256msg2_epu32(_mm_add_epi32(far, _mm_alignr_epi8(last, words[(i + 2) % 4], 4)), last);
+        }
+        kept[0] = _mm_add_epi32(kept[0], abef);
+        kept[1] = _mm_add_epi32(kept[1], cdgh);
+    }
+    memcpy(arranged, kept, sizeof kept);
+    for (int i = 0; i < 8; i++) state[PLACES[i]] = arranged[i];
+}
+#endif
+
+static void absorb(uint32_t state[8], const uint8_t *next, size_t blocks) {
+#ifdef __x86_64__
+    if (has_sha_instructions()) {
+        absorb_quickly(state, next, blocks);
+        return;
+    }
+#endif
+    for (; blocks > 0; blocks--, next += 64) absorb_plainly(state, next);
+}
+
 void mc_sha256_begin(mc_sha256 *hash) {
     memcpy(hash->state, INITIAL_STATE, sizeof INITIAL_STATE);
     hash->length = 0;
@@ -55,10 +112,11 @@ void mc_sha256_add(mc_sha256 *hash, const void *data, size_t bytes) {
         size_t waiting = hash->length % sizeof hash->block, taken = sizeof hash->block - waiting;
         if (taken > bytes) taken = bytes;
         if (taken == sizeof hash->block) {
-            absorb(hash->state, next);
+            taken = bytes - bytes % sizeof hash->block;
+            absorb(hash->state, next, taken / sizeof hash->block);
         } else {
             memcpy(hash->block + waiting, next, taken);
-            if (waiting + taken == sizeof hash->block) absorb(hash->state, hash->block);
+            if (waiting + taken == sizeof hash->block) absorb(hash->state, hash->block, 1);
         }
         hash->length += taken;
         next += taken;
