@@ -81,6 +81,10 @@ RSpec.describe "mascuda-run" do
     it("refuses #{words.join(" ")}") { expect(runner(path, *words)).to fail_with_status(status, message) }
   end
 
+  it "is what mascuda run names for a bundle", :unsanitized do
+    expect(mascuda("run", fixture)).to fail_with_status(2, /is a bundle, which mascuda-run takes/)
+  end
+
   it "says how to make a bundle for this CPU" do
     other = RUBY_PLATFORM.start_with?("x86_64") ? "aarch64" : "x86_64"
     expect(runner(bundle(OddModel, cpus: [other]), *%w[--backend cpu])).to fail_with_status(3, /make it with --cpu/)

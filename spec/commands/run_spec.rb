@@ -135,6 +135,7 @@ RSpec.describe "mascuda run" do
     %w[counter.rb --steps 2.5] => /--steps takes a whole number/,
     %w[counter.rb --seed x] => /--seed takes a whole number/,
     %w[counter.rb --backend cdua] => /did you mean cuda\?/,
+    %w[counter.rb --backend me@gpu] => %r{choose from auto, cuda, cpu, ruby, ssh://HOST},
     %w[counter.rb --set count] => /NAME=VALUE/,
     %w[counter.rb --set strid=1] => /did you mean stride\?/,
     %w[counter.rb --set count=1.5] => /count takes a whole number/,

@@ -14,6 +14,7 @@ module MasCUDA
         @name = Quotation.readable(name)
         @path = File.expand_path(locate(name))
         raise UsageError, "cannot read #{name.inspect}" unless File.readable?(path)
+        raise UsageError, "#{@name} is a bundle, which mascuda-run takes" if File.binread(path, 8) == Bundle::MAGIC
       end
 
       # Returns the model. Yields a remark if loading was cut short.

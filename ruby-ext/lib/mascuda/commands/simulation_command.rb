@@ -16,8 +16,8 @@ module MasCUDA
       def describe(options)
         super
         describe_seed(options)
-        backends = Options::WORDS.fetch(:backend)
-        options.on("--backend B", "#{backends.join(", ")}, ssh://HOST (default: MASCUDA_BACKEND, else auto)") do |word|
+        backends = [*Options::WORDS.fetch(:backend), :"ssh://HOST"]
+        options.on("--backend B", "#{backends.join(", ")} (default: MASCUDA_BACKEND, else auto)") do |word|
           UsageError.check_choice("--backend", word, backends) unless word.start_with?(Options::REMOTE)
           @options.update(Settings.checking { |at| Options.check({ backend: word }, at) })
         end
