@@ -28,6 +28,11 @@ RSpec.describe "mascuda run" do
 
   def facts(text) = text.scan(/^(\S+) {2,}(.*?)\r?$/).to_h
 
+  it "ends quietly when Ctrl-C comes in a burst" do
+    write("burst.rb", "Thread.handle_interrupt(Interrupt => :never) { 5.times { Thread.main.raise(Interrupt) } }")
+    expect(run("burst.rb")).to have_attributes(status: 130, err: "")
+  end
+
   # Yields what the terminal has shown so far, until the command ends. Returns all of it, and the exit status.
   def on_a_terminal(*words)
     shown = +""

@@ -20,13 +20,22 @@ require_relative "commands/main"
 module MasCUDA
   # The `mascuda` and `mascudac` commands. Each of these methods ends the process.
   module Commands
-    def self.mascuda(arguments) = exit(Main.new("mascuda").start(take(arguments)))
+    def self.mascuda(arguments) = finish(Main.new("mascuda").start(take(arguments)))
 
-    def self.mascudac(arguments) = exit(Compile.new("mascudac").start(take(arguments)))
+    def self.mascudac(arguments) = finish(Compile.new("mascudac").start(take(arguments)))
+
+    # A further Ctrl-C would print a backtrace as Ruby winds up. One that Ruby still holds is raised by `sleep`.
+    def self.finish(status)
+      Signal.trap("INT", "SYSTEM_DEFAULT")
+      sleep(0)
+      exit(status)
+    rescue Interrupt
+      retry
+    end
 
     # Leaves ARGV empty, since a model's file may read it. OptionParser chokes on invalid text, but not on bytes.
     def self.take(arguments) = arguments.shift(arguments.size).map { |word| word.valid_encoding? ? word : word.b }
-    private_class_method :take
+    private_class_method :finish, :take
   end
 
   private_constant :Commands
