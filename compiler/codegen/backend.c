@@ -68,13 +68,18 @@ LLVMTargetMachineRef new_machine(problem *noted, const char *triple, const char 
     return LLVMCreateTargetMachine(target, triple, processor, features, CODE_LEVEL, LLVMRelocPIC, LLVMCodeModelDefault);
 }
 
-void optimise(problem *noted, LLVMModuleRef module, LLVMTargetMachineRef machine, bool gpu) {
+static void run_passes(problem *noted, const char *passes, LLVMModuleRef module, LLVMTargetMachineRef machine,
+                       bool gpu) {
     if (*noted->text) return;
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
     LLVMPassBuilderOptionsSetLoopVectorization(options, !gpu);
     LLVMPassBuilderOptionsSetSLPVectorization(options, false);
-    note_error(noted, LLVMRunPasses(module, PASSES, machine, options));
+    note_error(noted, LLVMRunPasses(module, passes, machine, options));
     LLVMDisposePassBuilderOptions(options);
+}
+
+void optimise(problem *noted, LLVMModuleRef module, LLVMTargetMachineRef machine, bool gpu) {
+    run_passes(noted, PASSES, module, machine, gpu);
 }
 
 LLVMMemoryBufferRef emit_file(problem *noted, LLVMModuleRef module, LLVMTargetMachineRef machine, bool gpu) {
@@ -95,9 +100,7 @@ void forget_annotations(LLVMModuleRef module, LLVMTargetMachineRef machine) {
     problem ignored = {0};
     for (LLVMValueRef function = LLVMGetFirstFunction(module); function; function = LLVMGetNextFunction(function))
         if (!LLVMIsDeclaration(function)) LLVMSetLinkage(function, LLVMInternalLinkage);
-    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    note_error(&ignored, LLVMRunPasses(module, "globaldce", machine, options));
-    LLVMDisposePassBuilderOptions(options);
+    run_passes(&ignored, "globaldce", module, machine, true);
     LLVMMemoryBufferRef file = emit_file(&ignored, module, machine, true);
     if (file) LLVMDisposeMemoryBuffer(file);
 }

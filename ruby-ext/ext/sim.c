@@ -127,8 +127,8 @@ static mc_sim_options options_from(VALUE hash, const mc_program *program, mc_scr
     }
     VALUE saved = rb_hash_lookup(hash, ID2SYM(rb_intern("saved")));
     VALUE link = rb_hash_lookup(hash, ID2SYM(rb_intern("link")));
-    bool is_linked = program->target == MC_TARGET_CUDA || program->host_kernels;
-    if (NIL_P(link) && !is_linked) rb_raise(rb_eArgError, "this program is for another machine");
+    bool runs_here = program->target == MC_TARGET_CUDA || program->host_kernels;
+    if (NIL_P(link) && !runs_here) rb_raise(rb_eArgError, "this program is for another machine");
     return (mc_sim_options){.link = NIL_P(link) ? NULL : mc_link_from(link),
                             .seed = NUM2ULL(option(hash, "seed")),
                             .device = int32_from(option(hash, "device"), "device"),
@@ -216,7 +216,7 @@ static mc_status call_measure(mc_handle *handle, void *argument, mc_error *err) 
 
 /* Building a Vector runs Ruby code, so values are made from a copy of their row's cells. */
 static VALUE value_at(const mc_handle *handle, int32_t metric, const mc_cell *cells) {
-    if (cells->kind != MC_CELL_VECTOR && cells->kind != MC_CELL_ARRAY) return mc_metric_value(cells);
+    if (!mc_has_parts(cells)) return mc_metric_value(cells);
     size_t bytes = (size_t)handle->program->buffers[MC_BUFFER_ROW].bytes -
                    (size_t)handle->program->metrics[metric].first_cell * sizeof *cells;
     VALUE holder = 0;

@@ -14,14 +14,12 @@ typedef struct {
     int32_t metric, part;
 } column;
 
-static bool has_parts(const mc_cell *value) { return value->kind == MC_CELL_VECTOR || value->kind == MC_CELL_ARRAY; }
-
 static int32_t first_part(const mc_cell *value) {
     return value->kind == MC_CELL_ARRAY ? 0 : value->kind == MC_CELL_VECTOR ? FIRST_AXIS : ITSELF;
 }
 
 static int64_t part_count(const mc_cell *value) {
-    return has_parts(value) ? value->integer : value->kind != MC_CELL_NIL;
+    return mc_has_parts(value) ? value->integer : value->kind != MC_CELL_NIL;
 }
 
 static void print_scalar(mc_message *out, const mc_cell *cell, const char *nil) {
@@ -31,7 +29,7 @@ static void print_scalar(mc_message *out, const mc_cell *cell, const char *nil) 
 }
 
 void mc_print_metric(mc_message *out, const mc_cell *cells) {
-    if (!has_parts(cells)) {
+    if (!mc_has_parts(cells)) {
         print_scalar(out, cells, "nil");
         return;
     }
@@ -54,8 +52,8 @@ static void find_columns(const mc_sim *sim, int32_t metric, mc_message *columns)
     bool is_spread = false;
     for (int64_t row = 0; row < mc_sim_row_count(sim); row++) {
         const mc_cell *value = mc_sim_recorded(sim, row, metric);
-        int64_t *known = &seen[has_parts(value) ? value->kind : MC_CELL_NIL];
-        is_spread |= has_parts(value);
+        int64_t *known = &seen[mc_has_parts(value) ? value->kind : MC_CELL_NIL];
+        is_spread |= mc_has_parts(value);
         for (; *known < part_count(value); ++*known)
             add_column(columns, (column){metric, first_part(value) + (int32_t)*known});
     }
@@ -75,7 +73,7 @@ static void print_table(const mc_sim *sim, const column *columns, size_t count, 
             const mc_cell *value = mc_sim_recorded(sim, row, c->metric);
             int64_t place = c->part - first_part(value);
             mc_print(out, "%c", separator);
-            if (place >= 0 && place < part_count(value)) print_scalar(out, value + has_parts(value) + place, "");
+            if (place >= 0 && place < part_count(value)) print_scalar(out, value + mc_has_parts(value) + place, "");
         }
     }
     mc_print(out, "\n");

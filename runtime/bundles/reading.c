@@ -88,7 +88,7 @@ bool mascuda_metric(mascuda_sim *sim, const char *name, double *values, size_t c
     mc_error err;
     const mc_cell *cells = NULL;
     if (!mc_conclude(sim, mc_measure(sim, metric, &cells, &err), &err, error) || !cells) return false;
-    bool has_parts = cells->kind == MC_CELL_VECTOR || cells->kind == MC_CELL_ARRAY;
+    bool has_parts = mc_has_parts(cells);
     *count = has_parts ? (size_t)cells->integer : 1;
     for (size_t i = 0; i < *count && i < capacity; i++) {
         const mc_cell *cell = cells + has_parts + i;

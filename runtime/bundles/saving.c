@@ -102,9 +102,7 @@ static mc_status capture_population(capture *c, mascuda_sim *own, int32_t p, mc_
     return MC_OK;
 }
 
-static size_t cells_in(const mc_cell *value) {
-    return value->kind == MC_CELL_VECTOR || value->kind == MC_CELL_ARRAY ? 1 + (size_t)value->integer : 1;
-}
+static size_t cells_in(const mc_cell *value) { return mc_has_parts(value) ? 1 + (size_t)value->integer : 1; }
 
 /* Devices make different NaNs, and the file is to be the same. */
 static mc_status capture_metric(capture *c, const mc_sim *sim, int32_t metric, int64_t rows, mc_error *err) {

@@ -83,7 +83,7 @@ static mc_status set_seed(mascuda_sim *own, const char *text, mc_error *err) {
 }
 
 static mc_status set_backend(mascuda_sim *own, const char *text, mc_error *err) {
-    if (strncmp(text, MC_LINK_PREFIX, strlen(MC_LINK_PREFIX)) == 0) {
+    if (mc_names_link(text)) {
         if (mc_link_check_url(text, err) != MC_OK) return mc_explain(err, "the backend's URL cannot be used");
     } else if (strcmp(text, "auto") != 0 && strcmp(text, "cuda") != 0 && strcmp(text, "cpu") != 0) {
         return MC_FAIL(err, MC_DATA_ERROR, "backend cannot be \"%.60s\"; choose from auto, cuda, cpu, ssh://HOST",

@@ -27,7 +27,7 @@ mc_status mc_on_worker(mascuda_sim *own, mc_status (*call)(mascuda_sim *own, voi
 }
 
 static mc_status find_machine(mascuda_sim *own, mc_link **link, mc_error *err) {
-    if (strncmp(own->backend, MC_LINK_PREFIX, strlen(MC_LINK_PREFIX)) == 0) {
+    if (mc_names_link(own->backend)) {
         MC_TRY(mc_link_open(own->backend, link, err));
         for (bool is_done = false; !is_done;) MC_TRY(mc_link_await(*link, LOGIN_SLICE_NANOSECONDS, &is_done, err));
         return mc_link_choose(*link, own->device, &own->machine, err);

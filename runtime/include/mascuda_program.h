@@ -145,6 +145,10 @@ typedef struct {
     };
 } mc_cell;
 
+static inline bool mc_has_parts(const mc_cell *value) {
+    return value->kind == MC_CELL_VECTOR || value->kind == MC_CELL_ARRAY;
+}
+
 /* A kernel's items: one; the population's capacity; mc_most_cells(capacity) + 1; capacity + 1. */
 typedef enum { MC_OVER_ONE, MC_OVER_AGENTS, MC_OVER_CELLS, MC_OVER_KEYS } mc_over;
 

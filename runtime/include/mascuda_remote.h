@@ -7,8 +7,6 @@
 
 #include "mascuda_runtime.h"
 
-#define MC_LINK_PREFIX "ssh://"
-
 /* What the other machine would run a program on. */
 typedef struct {
     mc_target target;
@@ -16,6 +14,8 @@ typedef struct {
     mc_gpu gpu;             /* MC_TARGET_CUDA */
 } mc_machine;
 
+/* Whether a backend's name is meant as a URL, sound or not. */
+bool mc_names_link(const char *backend);
 /* ssh://[USER@]HOST[:PORT][/PATH/TO/mascuda-run][?backend=cpu|cuda] */
 mc_status mc_link_check_url(const char *url, mc_error *err);
 /* Starts ssh. Pair with mc_link_close, which accepts NULL, and may come before the simulation's. */

@@ -110,8 +110,8 @@ int64_t mc_sim_next_id(const mc_sim *sim, int32_t population);
 mc_status mc_sim_ids(mc_sim *sim, int32_t population, int64_t *out, mc_error *err);
 size_t mc_column_bytes(const mc_program *program, int32_t population, int32_t field, int32_t count);
 mc_status mc_sim_read(mc_sim *sim, int32_t population, int32_t field, void *out, mc_error *err);
-/* One member's value of each field, one after the other and as in a column. Says whether there is one with that id. */
 size_t mc_member_bytes(const mc_program *program, int32_t population);
+/* One member's value of each field, one after the other and as in a column. Says whether there is one with that id. */
 mc_status mc_sim_read_member(mc_sim *sim, int32_t population, int64_t id, void *out, bool *found, mc_error *err);
 /* Refuses what kernels could not trust: an unknown id or symbol, a position outside its space, a nil
  * `cell`, and any write to the ends of links. */

@@ -6,6 +6,7 @@
 
 #include "error.h"
 
+#define PREFIX "ssh://"
 #define DIGITS "0123456789"
 #define NAME DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ._-"
 
@@ -53,11 +54,13 @@ static mc_status take_runner(const char **rest, mc_address *out, mc_error *err) 
     return MC_OK;
 }
 
+bool mc_names_link(const char *backend) { return strncmp(backend, PREFIX, strlen(PREFIX)) == 0; }
+
 mc_status mc_address_parse(const char *url, mc_address *out, mc_error *err) {
     *out = (mc_address){0};
-    if (strncmp(url, MC_LINK_PREFIX, strlen(MC_LINK_PREFIX)) != 0) return refuse(err, "it does not start with ssh://");
+    if (!mc_names_link(url)) return refuse(err, "it does not start with ssh://");
     if (strlen(url) > MC_MOST_URL_BYTES) return refuse(err, "it has more than 1000 characters");
-    const char *rest = url + strlen(MC_LINK_PREFIX);
+    const char *rest = url + strlen(PREFIX);
     MC_TRY(take_destination(&rest, out, err));
     MC_TRY(take_port(&rest, out, err));
     MC_TRY(take_runner(&rest, out, err));

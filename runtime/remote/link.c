@@ -14,8 +14,7 @@
 
 enum {
     MOST_SKIPPED_BYTES = 1 << 16, /* that a login script prints before the greeting */
-    PULSES_IN_PATIENCE = 8,
-    LOGIN_MILLISECONDS = 120000, /* where there is someone to type a password */
+    LOGIN_MILLISECONDS = 120000,  /* where there is someone to type a password */
     LAST_WORDS_MILLISECONDS = 1000,
     CLOSING_MILLISECONDS = 3000,
     MOST_HELLO_BYTES = 4096,
@@ -150,7 +149,7 @@ static mc_status accept_greeting(mc_link *link, const char *version, mc_error *e
     }
     link->is_greeted = true;
     mc_ssh_forget_log(&link->ssh);
-    return mc_wire_start_pulses(&link->wire, link->wire.patience / PULSES_IN_PATIENCE, err);
+    return mc_wire_start_pulses(&link->wire, link->wire.patience, err);
 }
 
 /* Keeps the end of the line, as what a login script printed may have no newline. */

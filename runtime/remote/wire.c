@@ -15,6 +15,7 @@
 
 #define TICK_MILLISECONDS 20
 #define SMALL_FRAME_BYTES 1024
+#define PULSES_IN_PATIENCE 8
 
 /* The header has a checksum of its own, so that an altered size is refused and not waited for. */
 typedef struct {
@@ -134,9 +135,9 @@ static void *pulse(void *argument) {
     return NULL;
 }
 
-mc_status mc_wire_start_pulses(mc_wire *wire, int interval, mc_error *err) {
+mc_status mc_wire_start_pulses(mc_wire *wire, int client_patience, mc_error *err) {
     mc_wire_stop_pulses(wire);
-    wire->pulse_interval = interval;
+    wire->pulse_interval = client_patience / PULSES_IN_PATIENCE;
     wire->stop = eventfd(0, EFD_CLOEXEC);
     sigset_t all, before;
     sigfillset(&all);

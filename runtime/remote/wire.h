@@ -32,7 +32,7 @@ typedef struct {
 
 /* Makes both streams non-blocking. They stay the caller's. */
 void mc_wire_init(mc_wire *wire, int in, int out, int patience);
-mc_status mc_wire_start_pulses(mc_wire *wire, int interval, mc_error *err);
+mc_status mc_wire_start_pulses(mc_wire *wire, int client_patience, mc_error *err);
 void mc_wire_stop_pulses(mc_wire *wire);
 
 mc_wire_state mc_wire_write(mc_wire *wire, const void *bytes, size_t size);

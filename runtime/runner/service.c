@@ -8,7 +8,6 @@
 
 /* How often a long run sends its rows, which a client keeps when the link fails. */
 #define PROGRESS_NANOSECONDS 250000000
-#define PULSES_IN_PATIENCE 8
 
 typedef struct {
     mc_service *service;
@@ -76,7 +75,7 @@ static mc_status hello(exchange *x) {
     REQUIRE_WHOLE(x);
     x->service->is_greeted = true;
     x->service->wire.patience = MC_SERVER_PATIENCE_FACTOR * patience;
-    MC_TRY(mc_wire_start_pulses(&x->service->wire, patience / PULSES_IN_PATIENCE, x->err));
+    MC_TRY(mc_wire_start_pulses(&x->service->wire, patience, x->err));
     mc_machine machine;
     MC_TRY(mc_choose_machine(wish, device, &machine, x->err));
     const int64_t words[] = {machine.target, machine.processor, machine.gpu.arch, machine.gpu.bytes};

@@ -7,7 +7,6 @@ module MasCUDA
     class Pilot
       # Between two looks. They grow with the run, as each must win the GVL back from any busy thread.
       SLICES = (0.2..10.0)
-
       # Longer than any run.
       WHOLE = 1e9
 
@@ -18,7 +17,7 @@ module MasCUDA
         @code = code
         @automatic = automatic
         @next_look = SLICES.begin
-        @slices = SLICES
+        @keeps_runs_whole = false
         @search = nil
         @profile = nil
       end
@@ -31,7 +30,7 @@ module MasCUDA
       end
 
       # From now on it looks only as a run begins.
-      def keep_runs_whole = @slices = (WHOLE..WHOLE)
+      def keep_runs_whole = @keeps_runs_whole = true
 
       # From now on every kernel is timed, and nothing is tuned.
       def start_profile = @profile = []
@@ -42,12 +41,12 @@ module MasCUDA
 
       def code = @search&.best || @code
 
-      def slice = (@budget.elapsed / 4).clamp(@slices)
+      def slice = (@budget.elapsed / 4).clamp(SLICES)
 
       def advance(left)
         return if left.positive? && @budget.elapsed >= @next_look && improved?(left)
 
-        @budget.earn(@rig.cruise(code.program, left, slice, timed: !@profile.nil?))
+        @budget.earn(@rig.cruise(code.program, left, @keeps_runs_whole ? WHOLE : slice, timed: !@profile.nil?))
       end
 
       # Does one piece of work, if any is worth doing. A failure only ends the attempts: if it has spoiled the
@@ -56,7 +55,7 @@ module MasCUDA
         @rig.check
         if !code.choices.suit?(@rig.sizes) && @budget.refit?(left, @rig.pace) then charging { refit(@rig.sizes) }
         elsif worth_tuning?(left) then charging { search.advance(left) }
-        else @next_look = @budget.elapsed + (@budget.elapsed / 4).clamp(SLICES)
+        else @next_look = @budget.elapsed + slice
         end
         @budget.elapsed >= @next_look
       rescue DeviceError, DataError
