@@ -8,6 +8,8 @@
 #define GRACE_NANOSECONDS 10000000000LL
 /* Waiting in slices needs no unblocking function, for which Ruby would start a thread at every call. */
 #define SLICE_NANOSECONDS 10000000
+/* That are let in while an errand ends. Each takes some stack. */
+#define MOST_EXCEPTIONS 100
 
 typedef struct {
     mc_handle *handle;
@@ -18,6 +20,7 @@ typedef struct {
     mc_status status;
     bool is_over; /* known to the Ruby thread */
     bool is_on_gpu, has_waited;
+    int exceptions;
 } errand;
 
 static void perform(void *argument) {
@@ -47,19 +50,27 @@ static VALUE wait_out_grace(VALUE argument) {
     return Qnil;
 }
 
-/* Cannot raise, as the worker must be done with this stack before it is left. */
-static VALUE bring_to_an_end(VALUE argument) {
+/* The worker must be done with this stack before it is left, however many exceptions come. They are let in, since Ruby
+ * keeps the GVL while one is pending, and on a GPU this errand may be queued behind one that another thread must end.
+ */
+static VALUE see_out(VALUE argument) {
     errand *job = mc_pointer_from(argument);
     mc_handle *handle = job->handle;
     if (mc_handle_is_torn(handle)) return Qnil;
-    if (!job->is_over && job->policy != MC_FINISH && !mc_worker_watch(&handle->worker)) mc_sim_abandon(handle->sim);
-    while (!job->is_over) {
-        /* With an exception pending, Ruby declines to release the GVL. */
-        if (!rb_thread_call_without_gvl2(wait_a_slice, job, NULL, NULL)) wait_a_slice(job);
-    }
+    if (!job->is_over && job->exceptions++ < MOST_EXCEPTIONS)
+        return rb_ensure(wait_until_over, argument, see_out, argument);
+    while (!job->is_over) wait_a_slice(job);
     if (job->policy == MC_INTERRUPT) mc_sim_resume(handle->sim);
     handle->is_busy = false;
     return Qnil;
+}
+
+static VALUE bring_to_an_end(VALUE argument) {
+    errand *job = mc_pointer_from(argument);
+    mc_handle *handle = job->handle;
+    if (!mc_handle_is_torn(handle) && !job->is_over && job->policy != MC_FINISH && !mc_worker_watch(&handle->worker))
+        mc_sim_abandon(handle->sim);
+    return see_out(argument);
 }
 
 static VALUE wind_down(VALUE argument) {

@@ -47,6 +47,18 @@ RSpec.describe "The CUDA device", :toolchain do
       RUBY
     end
 
+    it "abandons an endless step, whatever comes to a thread whose run is queued behind it" do
+      expect(evaluate(<<~RUBY, one_queue: 1)).to eq(["RuntimeError: 2", "RuntimeError: 3", true])
+        Native.sharing_gpus do
+          threads = [engine(hang_at: 1), engine].map { |sim| Thread.new { raised { sim.run(9) } }.tap { sleep 0.2 } }
+          threads.reverse.zip([3, 2]) do |thread, count|
+            1.upto(count) { |number| sleep(0.1) && thread.raise(number.to_s) }
+          end
+          [*threads.map(&:value), consistent?(engine.tap { _1.run(3) })]
+        end
+      RUBY
+    end
+
     it "frees kept memory for a simulation of another size" do
       runs = "Native.sharing_gpus { (100_000..100_020).map { |dots| raised { engine(dots:).close } } }"
       expect(evaluate(runs, bytes: 16 << 20)).to eq([nil] * 21)
