@@ -162,10 +162,32 @@ static VALUE sim_open(VALUE class, VALUE program, VALUE options) {
     return self;
 }
 
+static mc_status call_close(MC_UNUSED mc_handle *handle, void *sim, MC_UNUSED mc_error *err) {
+    mc_sim_close(sim);
+    return MC_OK;
+}
+
+/* Freeing a GPU's memory waits for every kernel on it, and an endless one is ended by a thread that needs the GVL. */
+static VALUE close_on_gpu(VALUE argument) {
+    mc_handle *handle = mc_pointer_from(argument);
+    mc_sim *sim = handle->sim;
+    if (!sim || mc_handle_is_torn(handle) || handle->program->target != MC_TARGET_CUDA) return Qnil;
+    handle->sim = NULL;
+    mc_error no_thread;
+    if (mc_errand(handle, call_close, sim, MC_FINISH, &no_thread) != MC_OK) handle->sim = sim;
+    return Qnil;
+}
+
+static VALUE release_the_rest(VALUE argument) {
+    release(mc_pointer_from(argument));
+    return Qnil;
+}
+
 static VALUE sim_close(VALUE self) {
     mc_handle *handle = rb_check_typeddata(self, &sim_type);
     if (!mc_handle_is_torn(handle)) mc_handle_check_idle(handle);
-    release(handle);
+    rb_ensure(close_on_gpu, (VALUE)handle, release_the_rest, (VALUE)handle);
+    RB_GC_GUARD(self);
     return Qnil;
 }
 

@@ -28,6 +28,17 @@ RSpec.describe "The CUDA device", :toolchain do
     end
   end
 
+  it "abandons an endless step while another thread waits to close, also if that one is interrupted" do
+    expect(evaluate(<<~RUBY, one_queue: 1)).to match(["RuntimeError: 2", nil, "RuntimeError: 3", *[/is closed/] * 2])
+      endless, *idle = engine(hang_at: 1), engine, engine
+      calls = [-> { endless.run(9) }, *idle.map { |sim| -> { sim.close } }]
+      threads = calls.map { |call| Thread.new { raised(&call) }.tap { sleep 0.2 } }
+      threads.last.raise("3")
+      %w[1 2].each { |message| sleep(0.1) && threads.first.raise(message) }
+      threads.map(&:value) + idle.map { |sim| raised { sim.run(1) } }
+    RUBY
+  end
+
   describe "while it is shared" do
     it "hands the code, streams and memory of closed simulations to later ones, and in the end gives all back" do
       runs = "Native.sharing_gpus { Array.new(%d) { sim = engine; sim.run(3); consistent?(sim).tap { sim.close } } }"
