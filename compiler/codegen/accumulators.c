@@ -122,6 +122,11 @@ LLVMValueRef has_found(const codegen *g, LLVMValueRef memory) {
     return LLVMBuildIsNotNull(g->b, word, "");
 }
 
+LLVMValueRef has_warp_found(codegen *g) {
+    LLVMValueRef own = LLVMBuildIsNotNull(g->b, thread_total(g, g->accumulators.items), "");
+    return call_library(g, "mc_any_lane", VALUES(call_library(g, "mc_present_lanes", VALUES(NULL)), own));
+}
+
 static void add_atomically(codegen *g, const ir_node *node, LLVMValueRef word, LLVMValueRef encoded) {
     call_library(g, node->integer == IR_ADD ? "mc_accumulate_sum" : "mc_accumulate_max", VALUES(word, encoded));
 }

@@ -19,6 +19,7 @@ LLVMValueRef emit_collect(codegen *g, const ir_node *node);
 
 /* Whether a search has found a member already, as far as the words at `memory` tell. */
 LLVMValueRef has_found(const codegen *g, LLVMValueRef memory);
+LLVMValueRef has_warp_found(codegen *g); /* likewise, among the items that it has run */
 LLVMValueRef own_stripe(codegen *g, int buffer, LLVMValueRef block);
 /* All threads of the block must reach it. */
 void flush_accumulators(codegen *g, LLVMValueRef block);

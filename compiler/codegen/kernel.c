@@ -19,6 +19,8 @@ static void emit_items(codegen *g, LLVMValueRef block) {
     counted_loop items =
         begin_threads(g, first, g->target->is_simt && per_block == shape_of(g)->threads ? count : end, per_block);
     emit_item(g, in_order(g, items.index));
+    if (g->kernel->is_search && g->target->is_simt) leave_unless(g, NOT(g, has_warp_found(g)), items.done, false);
+    items.stays_rolled = g->target->is_simt && !g->kernel->ir.listing;
     end_counting(g, &items);
     const tally *t = g->kernel->ir.listing;
     if (!t) return;

@@ -1,5 +1,6 @@
 /* The planner's last stage. It fills in the mc_program: each kernel's launch shape and buffers, and the source
  * location of each check. */
+#include "ir/loops.h"
 #include "kernels/state.h"
 #include "plan/builder.h"
 #include "plan/coarsening.h"
@@ -10,6 +11,7 @@
 
 /* A GPU takes 4 KB of arguments. */
 enum { MAX_BUFFERS = 500 };
+enum { MIN_GPU_THREADS = 1 << 20 }; /* a few times as many as run at once, so that the last to end leave few idle */
 
 typedef struct {
     planner *p;
@@ -60,6 +62,19 @@ static void survey_node(ir_node *node, void *data) {
             (may_write_through(node, i) ? write_buffer : use_buffer)(s, node->arg[i]->place->buffer);
 }
 
+static void note_long_loop(ir_node *node, void *found) { *(bool *)found |= ir_visits_many(node); }
+
+/* A GPU's block first waits for the control block, which takes as long as a light item does. So where there are blocks
+ * to spare, each thread takes several items. A search then also has fewer blocks to skip. */
+static int items_per_thread(compilation *c, const planned_kernel *kernel) {
+    bool has_long_loop = false;
+    ir_walk(&kernel->ir.body, note_long_loop, &has_long_loop);
+    if (has_long_loop || kernel->workspace != MC_NONE || kernel->takes_turns || kernel->over != MC_OVER_AGENTS) return 1;
+    int64_t spare = expected_count(c, kernel->ir.population) / MIN_GPU_THREADS;
+    int usual = kernel->is_search && spare >= 4 ? 32 : spare >= 8 ? 8 : spare >= 4 ? 4 : spare >= 2 ? 2 : 1;
+    return KNOB(c, kernel->ir.name, "items", usual, 1, 2, 4, 8, 32);
+}
+
 /* Shapes affect only speed, but a reduction's fixes the order of its sums, so it is the same on all targets. */
 static void choose_shape(const planner *p, planned_kernel *kernel, bool has_loop, mc_kernel *out) {
     const target_description *target = p->c->target;
@@ -94,8 +109,9 @@ static void choose_shape(const planner *p, planned_kernel *kernel, bool has_loop
         out->items_per_block = tasks->blocks ? 1 : tasks->tasks_per_block * tasks->factor;
         if (tasks->blocks) out->max_blocks = tasks->blocks;
     } else if (target->is_simt) {
-        out->threads = out->items_per_block =
+        out->threads =
             KNOB(p->c, kernel->ir.name, "threads", has_loop && !kernel->specialised ? 128 : 256, 64, 128, 256, 512);
+        out->items_per_block = out->threads * items_per_thread(p->c, kernel);
     } else {
         out->threads = 1;
         kernel->simd_width = choose_simd_width(p->c, kernel);

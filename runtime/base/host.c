@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
@@ -79,8 +80,13 @@ void *mc_host_map(size_t bytes) {
     void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED) return NULL;
     madvise(memory, bytes, MADV_HUGEPAGE);
+    /* Ruby turns huge pages off for its process, and without them nearly every random access misses the TLB. */
+    bool was_off = prctl(PR_GET_THP_DISABLE, 0L, 0L, 0L, 0L) == 1;
+    if (was_off) prctl(PR_SET_THP_DISABLE, 0L, 0L, 0L, 0L);
     /* Mapped pages are zero already, but count as free for the next simulation until they are touched. */
-    return memset(memory, 0, bytes);
+    memset(memory, 0, bytes);
+    if (was_off) prctl(PR_SET_THP_DISABLE, 1L, 0L, 0L, 0L);
+    return memory;
 }
 
 void mc_host_unmap(void *memory, size_t bytes) {
