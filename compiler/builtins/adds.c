@@ -8,9 +8,13 @@ static const mc_field_description *described_field(const lowering *L, const tota
     return &population_at(L, of->population)->fields[of->field];
 }
 
+static ir_node *index_in(lowering *L, const totals *of, ir_node *rank, int axis) {
+    return OP(ADD, OP(MUL, rank, INT(axes_of(described_field(L, of)->type.element))), INT(axis));
+}
+
 static ir_node *on_total(lowering *L, ir_op op, const char *function, ir_type type, const totals *of, ir_node *rank,
                          int axis, ir_node *argument) {
-    ir_node *index = OP(ADD, OP(MUL, rank, INT(axes_of(described_field(L, of)->type.element))), INT(axis));
+    ir_node *index = index_in(L, of, rank, axis);
     return ir_call(&L->ir, op, function, type, IR_ARGS(ir_buffer(&L->ir, of->buffer), index, argument));
 }
 
@@ -41,7 +45,6 @@ static void add_to_sum(lowering *L, const totals *to, const variant *agent, valu
         add_parts_at_once(L, to, agent, parts);
         return;
     }
-    L->needs.needs_counting_pass |= is_real(element);
     if (L->replays || (L->is_counting_pass && !is_real(element))) return;
     const char *function = !is_real(element)     ? "mc_add_integer"
                            : L->is_counting_pass ? "mc_scale_total"
@@ -105,6 +108,13 @@ static value *lower_add(lowering *L, call *c) {
     return nil_value(L);
 }
 
+static ir_node *real_total(lowering *L, const totals *of, ir_node *rank, int axis) {
+    if (!of->log) return on_total(L, IR_CALL, "mc_real_total", IR_REAL, of, rank, axis, NULL);
+    return ir_call(&L->ir, IR_CALL, "mc_logged_total", IR_REAL,
+                   IR_ARGS(ir_buffer(&L->ir, of->buffer), index_in(L, of, rank, axis), ir_buffer(&L->ir, of->heads),
+                           ir_buffer(&L->ir, of->log)));
+}
+
 static value *with_sum(lowering *L, const totals *of, ir_node *rank, const value *old) {
     mc_element element = described_field(L, of)->type.element;
     point sum = coordinates_of(L, old);
@@ -114,7 +124,7 @@ static value *with_sum(lowering *L, const totals *of, ir_node *rank, const value
         return number_value(L, on_total(L, IR_CALL, "mc_integer_total", IR_INT, of, rank, 0, sum.at[0]));
     }
     for (int axis = 0; axis < axes_of(element); axis++)
-        sum.at[axis] = OP(ADD, sum.at[axis], on_total(L, IR_CALL, "mc_real_total", IR_REAL, of, rank, axis, NULL));
+        sum.at[axis] = OP(ADD, sum.at[axis], real_total(L, of, rank, axis));
     return point_value(L, axes_of(element), sum.at);
 }
 
@@ -126,16 +136,29 @@ static value *with_extreme(lowering *L, const totals *of, ir_node *rank, const v
     return number_value(L, best);
 }
 
+static ir_node *has_received(lowering *L, const totals *of, ir_node *rank) {
+    if (!of->log)
+        return on_total(L, IR_CALL, of->kind == TOTAL_SUM ? "mc_has_total" : "mc_has_extreme", IR_BOOL, of, rank, 0,
+                        NULL);
+    return ir_call(&L->ir, IR_CALL, "mc_has_logged", IR_BOOL,
+                   IR_ARGS(ir_buffer(&L->ir, of->heads), index_in(L, of, rank, 0)));
+}
+
+static void clear_total(lowering *L, const totals *of, ir_node *rank, int axis) {
+    const char *function = of->log ? "mc_clear_logged" : of->kind == TOTAL_SUM ? "mc_clear_total" : "mc_clear_extreme";
+    on_total(L, IR_EFFECT, function, IR_VOID, of, rank, axis, of->log ? ir_buffer(&L->ir, of->heads) : NULL);
+}
+
 void apply_totals(lowering *L, totals added) {
     bool is_sum = added.kind == TOTAL_SUM;
     ir_node *rank = rank_of(L, running_agent(L));
-    EMIT_IF (on_total(L, IR_CALL, is_sum ? "mc_has_total" : "mc_has_extreme", IR_BOOL, &added, rank, 0, NULL)) {
+    EMIT_IF (has_received(L, &added, rank)) {
         const tally *dead = L->store->populations[L->population].dead;
         EMIT_IF (dead ? OP(EQ, ir_load(&L->ir, ir_words(dead->counts), rank, NULL, IR_ANY_INT32), INT(0)) : BOOL(true))
             store_field(L, (field_target){L->population, added.field, ir_item(&L->ir), IR_ANYONES, NULL},
                         (is_sum ? with_sum : with_extreme)(L, &added, rank, variable_get(L, L->own[added.field])));
         for (int axis = 0; axis < axes_of(described_field(L, &added)->type.element); axis++)
-            on_total(L, IR_EFFECT, is_sum ? "mc_clear_total" : "mc_clear_extreme", IR_VOID, &added, rank, axis, NULL);
+            clear_total(L, &added, rank, axis);
     }
 }
 

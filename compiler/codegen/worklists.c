@@ -7,6 +7,29 @@
 #include "kernels/state.h"
 
 enum { SPARE_ENTRIES = 8 }; /* the CPU writes past the list's end */
+enum { PREFETCH_DISTANCE = 32 };
+
+static LLVMValueRef list_flagged(codegen *g, LLVMValueRef first, LLVMValueRef count, LLVMValueRef list) {
+    int bytes = buffer_bytes(g, g->kernel->worklist.flags);
+    LLVMValueRef flags = offset_by(g, g->buffers[g->kernel->worklist.flags], first, bytes);
+    LLVMValueRef threads = int32(g, shape_of(g)->threads);
+    if (bytes == 1) return call_library(g, "mc_list_flagged", VALUES(flags, count, list, threads));
+    return call_library(g, "mc_list_nonzero", VALUES(flags, int32(g, bytes / 4), count, list, threads));
+}
+
+static LLVMValueRef listed_at(codegen *g, LLVMValueRef list, LLVMValueRef place) {
+    return LLVMBuildZExt(g->b, LOAD(g, stored_type(g, IR_U16), offset_by(g, list, place, sizeof(uint16_t))), g->i32,
+                         "");
+}
+
+static void emit_prefetches(codegen *g, LLVMValueRef first, LLVMValueRef list, const counted_loop *places) {
+    for (int stage = 0; stage < 2 && g->target->needs_prefetch; stage++) {
+        if (!g->kernel->worklist.ahead[stage].first) continue;
+        LLVMValueRef later = ADD(g, places->index, int32(g, PREFETCH_DISTANCE >> stage));
+        g->item = ADD(g, first, listed_at(g, list, umin(g, later, SUB(g, places->end, int32(g, 1)))));
+        emit_nodes(g, g->kernel->worklist.ahead[stage].first, NULL);
+    }
+}
 
 static bool emit_listed_items(codegen *g, LLVMValueRef block) {
     int per_block = g->kernel->worklist.items;
@@ -20,15 +43,12 @@ static bool emit_listed_items(codegen *g, LLVMValueRef block) {
     LLVMValueRef list = shared_memory(g, "worklist", (int)sizeof(uint16_t) * (per_block + SPARE_ENTRIES));
     LLVMBasicBlockRef listed = new_block(g, "listed");
     leave_unless(g, NOT(g, takes_all), listed, false);
-    LLVMValueRef flags = offset_by(g, g->buffers[g->kernel->worklist.flags], first, 1);
-    LLVMBuildStore(g->b, call_library(g, "mc_list_flagged", VALUES(flags, count, list, int32(g, shape_of(g)->threads))),
-                   length);
+    LLVMBuildStore(g->b, list_flagged(g, first, count, list), length);
     continue_at(g, listed);
 
     counted_loop places = begin_threads(g, int32(g, 0), load_variable(g, length), per_block);
-    LLVMValueRef entry = LOAD(g, stored_type(g, IR_U16), offset_by(g, list, places.index, sizeof(uint16_t)));
-    LLVMValueRef offset = SELECT(g, takes_all, places.index, LLVMBuildZExt(g->b, entry, g->i32, ""));
-    LLVMValueRef item = ADD(g, first, offset);
+    emit_prefetches(g, first, list, &places);
+    LLVMValueRef item = ADD(g, first, SELECT(g, takes_all, places.index, listed_at(g, list, places.index)));
     emit_plain_item(g, g->kernel->worklist.starts_with_all ? in_order(g, item) : item);
     end_counting(g, &places);
     return true;

@@ -106,6 +106,15 @@ phase *add_shared_pass(planner *p) {
     return pass;
 }
 
+phase *add_phase_of_last_kernel(planner *p) {
+    int last = p->kernels.count - 1;
+    phase *ph = NEW(p->c->arena, phase);
+    *ph = (phase){.population = p->kernels.items[last]->ir.population, .first_kernel = last, .kernel = last};
+    find_effects(p, ph);
+    PUSH(p->c->arena, p->all, ph);
+    return ph;
+}
+
 void require_pass(planner *p, const planned_kernel *asker, phase *pass) {
     for (int i = 0; i < p->measures.count; i++)
         if (p->kernels.items[p->measures.items[i]->kernel] == asker)

@@ -22,6 +22,7 @@ planned_kernel *begin_block_kernel(planner *p, op_list *ops, ir_builder *b, cons
  * part of it. */
 ir_node *share_in_block(ir_builder *b, int threads, int count, ir_builder *inside);
 ir_node *items_of_block(ir_builder *b, int threads, int per_block, ir_node *count, ir_builder *inside);
+phase *add_phase_of_last_kernel(planner *p);
 /* Makes a phase of the last two kernels, which compute reductions for other phases. */
 phase *add_shared_pass(planner *p);
 /* Notes that the metric with that kernel needs such a pass. */

@@ -43,8 +43,9 @@ typedef struct {
     bool warp_per_agent;
     struct {
         int items;            /* of a block, or 0 if it has no worklist */
-        int flags;            /* the buffer with a byte for each agent, which is 0 if there is nothing to do */
+        int flags;            /* a buffer whose records start with a byte or 32 bits: 0 if there is nothing to do */
         bool starts_with_all; /* in the first pass the flags mean nothing */
+        ir_block ahead[2];    /* prefetches for an item, which the CPU runs long and shortly before its body */
     } worklist;
     int simd_width; /* how many items run as one vector, if more than 1 */
 

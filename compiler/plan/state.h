@@ -32,7 +32,8 @@ struct phase {
     int buffer_count;
     LIST(int) swapped; /* the buffers whose second copy it fills */
     phase *counting_pass;
-    struct turn_plan *turns; /* of which its kernel is one turn, or NULL; see plan/turns.h */
+    LIST(const struct add_log *) logs; /* of its Float adds; see adds.c */
+    struct turn_plan *turns;           /* of which its kernel is one turn, or NULL; see plan/turns.h */
     const turn_effects *turn_effects;
     LIST(const struct occupancy *) followed; /* the counts that it keeps up to date as it changes its agents */
     phase_list totals;                       /* the phases that apply what it adds to the fields of others */

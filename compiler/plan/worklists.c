@@ -1,5 +1,6 @@
 /* Chooses worklists. The kernels that resolve claims have work only for the agents that have made one, and so has a
- * rule in its later rounds. Such a kernel can list those agents first; codegen/worklists.c emits that.
+ * rule in its later rounds. Those that apply logged adds have work only for the targets. Such a kernel can list those
+ * agents first; codegen/worklists.c emits that.
  *
  *     each agent: if (claimed) ...   =>   each block: list those who have claimed; each of them: ... */
 #include "ir/loops.h"
@@ -12,19 +13,32 @@ enum { MIN_AGENTS_ON_GPU = 1 << 21, MIN_AGENTS_ON_CPU = 1 << 16, USUAL_ITEMS = 2
 static void note_search(ir_node *node, void *found) { *(bool *)found |= ir_visits_many(node); }
 
 /* The fast paths for loops over agents need whole warps, or adjacent agents. */
-static void choose_for_part(planner *p, const planned_rule *rule, rule_part part) {
-    planned_kernel *kernel = p->kernels.items[rule->parts[part]->kernel];
+static void choose_for_kernel(planner *p, planned_kernel *kernel) {
     bool searches = false;
     ir_walk(&kernel->ir.body, note_search, &searches);
     if (searches || kernel->ir.form != IR_PER_ITEM || kernel->ir.sorting || kernel->workspace != MC_NONE) return;
     int population = kernel->ir.population;
     bool pays = expected_count(p->c, population) >= (p->c->target->is_simt ? MIN_AGENTS_ON_GPU : MIN_AGENTS_ON_CPU);
     kernel->worklist.items = KNOB(p->c, kernel->ir.name, "worklist", pays ? USUAL_ITEMS : 0, 0, 512, 2048, 8192);
-    kernel->worklist.flags = p->fields[population][rule->claim_field].buffer;
+}
+
+static void choose_for_part(planner *p, const planned_rule *rule, rule_part part) {
+    planned_kernel *kernel = p->kernels.items[rule->parts[part]->kernel];
+    kernel->worklist.flags = p->fields[kernel->ir.population][rule->claim_field].buffer;
     kernel->worklist.starts_with_all = part == PART_BODY;
+    choose_for_kernel(p, kernel);
+}
+
+static void choose_for_totals(planner *p, const phase *adder) {
+    for (int i = 0; adder && i < adder->totals.count; i++) {
+        planned_kernel *kernel = p->kernels.items[adder->totals.items[i]->kernel];
+        if (kernel->worklist.flags) choose_for_kernel(p, kernel);
+    }
 }
 
 void choose_worklists(planner *p, const planned_rule *rule) {
+    choose_for_totals(p, rule->parts[PART_BODY]);
+    choose_for_totals(p, rule->parts[PART_WINNERS]);
     if (!rule->parts[PART_WINNERS]) return;
     if (p->fields[rule->described->population][rule->claim_field].type.element != MC_BYTE) return;
     for (rule_part part = rule->described->rounds > 1 ? PART_BODY : PART_BID_PRIORITIES; part <= PART_WINNERS; part++)

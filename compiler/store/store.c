@@ -192,7 +192,7 @@ totals store_totals(store *s, int population, int field, total_kind kind) {
     int bytes = kind == TOTAL_SUM ? (int)sizeof(mc_total) * axes_of(added->type.element) : (int)sizeof(uint64_t);
     int buffer = store_buffer(s, FORMAT("%s %s %s", NAMES[kind], name_of(s, population), added->name), MC_HOLDS_AGENTS,
                               population, bytes);
-    totals made = {population, field, buffer, kind};
+    totals made = {population, field, buffer, kind, 0, 0};
     PUSH(s->c->arena, s->totals, made);
     return made;
 }

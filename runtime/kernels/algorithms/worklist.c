@@ -29,6 +29,24 @@ __attribute__((always_inline)) int32_t mc_list_flagged(const uint8_t *flags, uin
     mc_barrier();
     return length;
 }
+
+/* Likewise for flags of 32 bits, `stride` words apart. */
+__attribute__((always_inline)) int32_t mc_list_nonzero(const uint32_t *flags, uint32_t stride, uint32_t count,
+                                                       uint16_t *list, uint32_t threads) {
+    static MC_SHARED int32_t length __attribute__((loader_uninitialized));
+    if (mc_thread_number() == 0) length = 0;
+    mc_barrier();
+    for (uint32_t at = 8 * (uint32_t)mc_thread_number(); at < count; at += 8 * threads) {
+        const uint32_t *eight = __builtin_assume_aligned(flags + at * stride, 32);
+        uint32_t set = 0;
+        for (uint32_t i = 0; i < 8; i++) set |= (uint32_t)(eight[i * stride] != 0) << i;
+        if (count - at < 8) set &= (1U << (count - at)) - 1;
+        int32_t place = set ? mc_fetch_add((int32_t *)&length, __builtin_popcount(set)) : 0;
+        for (; set; set &= set - 1) list[place++] = (uint16_t)(at + (uint32_t)__builtin_ctz(set));
+    }
+    mc_barrier();
+    return length;
+}
 #else
 int32_t mc_list_flagged(const uint8_t *flags, uint32_t count, uint16_t *list, uint32_t threads) {
     (void)threads;
@@ -39,6 +57,16 @@ int32_t mc_list_flagged(const uint8_t *flags, uint32_t count, uint16_t *list, ui
             list[length] = (uint16_t)(at + i);
             length += (int32_t)(set >> (8 * i + 7) & 1);
         }
+    }
+    return length;
+}
+
+int32_t mc_list_nonzero(const uint32_t *flags, uint32_t stride, uint32_t count, uint16_t *list, uint32_t threads) {
+    (void)threads;
+    int32_t length = 0;
+    for (uint32_t at = 0; at < count; at++) {
+        list[length] = (uint16_t)at;
+        length += flags[(uint64_t)at * stride] != 0;
     }
     return length;
 }
