@@ -12,9 +12,13 @@ typedef struct {
 } survey;
 
 const char *ir_moderate_form(const ir_node *node) {
-    if (node->op != IR_MATH) return NULL;
-    if (strcmp(node->name, "mc_sin_f32") == 0) return "mc_sin_moderate_f32";
-    return strcmp(node->name, "mc_cos_f32") == 0 ? "mc_cos_moderate_f32" : NULL;
+    static const char *const FORMS[][2] = {{"mc_sin_f32", "mc_sin_moderate_f32"},
+                                           {"mc_cos_f32", "mc_cos_moderate_f32"},
+                                           {"mc_sin_f64", "mc_sin_moderate_f64"},
+                                           {"mc_cos_f64", "mc_cos_moderate_f64"}};
+    for (int i = 0; node->op == IR_MATH && i < COUNT_OF(FORMS); i++)
+        if (strcmp(node->name, FORMS[i][0]) == 0) return FORMS[i][1];
+    return NULL;
 }
 
 static int cost_of(const ir_node *node) {

@@ -8,7 +8,8 @@ RSpec.describe "The fast paths of a loop over agents" do
   include_context "with tuning"
 
   plain = { simd_width: 1, warp_per_agent: 0, prefilter: 0, unroll: 1, speculate: 0, tile: 0, persistent: 0 }.freeze
-  awkward = [0.0, -0.0, 1e-44, 1e-30, 1e-13, 3e12, 1e30, Float::INFINITY, Float::NAN, -7.0, 7e4].freeze
+  awkward = { single: [1e-44, 1e-30, 1e-13, 3e12, 1e30, 7e4], double: [1e-320, 1e-200, 1e-97, 3e96, 1e200, 2e9] }
+            .transform_values { [0.0, -0.0, Float::INFINITY, Float::NAN, -7.0, *_1] }.freeze
 
   # Runs the block under each setting, and expects what the plain code gives, after checking that the knobs applied.
   define_method(:expect_no_change) do |model, settings, **params, &outcome|
@@ -89,12 +90,14 @@ RSpec.describe "The fast paths of a loop over agents" do
       random = Random.new(1)
       usual = Array.new(600) { (random.rand - 0.5) * 2**random.rand(-12..12) }
       paths = [{ speculate: 1, tile: 32 }, { speculate: 1, prefilter: 1, tile: 128 }, { warp_per_agent: 1 }]
-      expect_no_change(model, paths) do |sim|
-        [1.0, *awkward].map do |odd|
-          tops, bottoms = usual.each_with_index.map { |x, i| i % 97 == 5 ? odd : x }.each_slice(300).to_a
-          sim.cells[:top] = tops
-          sim.cells[:bottom] = bottoms
-          [3.0, odd].map { |scale| sim.tap { _1.params[:scale] = scale.finite? ? scale : 1.0 }.step.digest }
+      awkward.each do |precision, odd_numbers|
+        expect_no_change(model, paths, precision:) do |sim|
+          [1.0, *odd_numbers].map do |odd|
+            tops, bottoms = usual.each_with_index.map { |x, i| i % 97 == 5 ? odd : x }.each_slice(300).to_a
+            sim.cells[:top] = tops
+            sim.cells[:bottom] = bottoms
+            [3.0, odd].map { |scale| sim.tap { _1.params[:scale] = scale.finite? ? scale : 1.0 }.step.digest }
+          end
         end
       end
     end

@@ -1,5 +1,6 @@
 /* Fast math: the arithmetic of reals under `math: :fast`, which may round differently from Ruby. Every target may
- * contract products and use reciprocals. In single precision a GPU also uses its approximate roots and quotients:
+ * contract products and use reciprocals. A GPU also uses its approximate reciprocal roots, and in single precision its
+ * approximate roots and quotients:
  *
  *     m / (q * Math.sqrt(q))   =>   r = rsqrt(q); (m * r) * (r * r)
  */
@@ -9,14 +10,19 @@ static bool is_root_of(const ir_node *root, const ir_node *x) {
     return root->op == IR_SQRT && (root->arg[0] == x || (root->arg[0]->op == IR_ABS && root->arg[0]->arg[0] == x));
 }
 
-/* Dividing by sqrt(x), or by x * sqrt(x), needs only the one estimate of 1 / sqrt(x). */
-static LLVMValueRef estimate_quotient(codegen *g, LLVMValueRef numerator, const ir_node *divisor) {
-    const ir_node *root = divisor;
+/* The root in a divisor that is sqrt(x) or x * sqrt(x), or NULL. */
+static const ir_node *root_in(const ir_node *divisor) {
     for (int side = 0; divisor->op == IR_MUL && side < 2; side++)
-        if (is_root_of(divisor->arg[side], divisor->arg[1 - side])) root = divisor->arg[side];
-    if (root->op != IR_SQRT)
-        return call_intrinsic(g, g->target->approximate_divide, NULL, VALUES(numerator, value_of(g, divisor)));
-    LLVMValueRef inverse = call_library(g, "mc_approximate_rsqrt", VALUES(value_of(g, root->arg[0])));
+        if (is_root_of(divisor->arg[side], divisor->arg[1 - side])) return divisor->arg[side];
+    return divisor->op == IR_SQRT ? divisor : NULL;
+}
+
+/* Dividing by either needs only the one estimate of 1 / sqrt(x). */
+static LLVMValueRef estimate_quotient(codegen *g, LLVMValueRef numerator, const ir_node *divisor) {
+    const ir_node *root = root_in(divisor);
+    if (!root) return call_intrinsic(g, g->target->approximate_divide, NULL, VALUES(numerator, value_of(g, divisor)));
+    LLVMValueRef inverse =
+        call_library(g, ir_for_precision(g->c, "mc_approximate_rsqrt"), VALUES(value_of(g, root->arg[0])));
     LLVMValueRef once = FMUL(g, numerator, inverse);
     return root == divisor ? once : FMUL(g, once, FMUL(g, inverse, inverse));
 }
@@ -42,11 +48,12 @@ static LLVMValueRef with_fast_math_flags(codegen *g, const ir_node *node) {
 }
 
 static LLVMValueRef emit_fast_math(codegen *g, const ir_node *node) {
-    bool estimates = g->target->approximate_divide && is_single(g);
+    bool estimates = g->target->approximate_divide != NULL;
     if (estimates && node->op == IR_ADD && is_dot_product(node->arg[0]))
         return onto_products(g, node->arg[0], value_of(g, node->arg[1]));
-    if (estimates && node->op == IR_DIV) return estimate_quotient(g, value_of(g, node->arg[0]), node->arg[1]);
-    if (estimates && node->op == IR_SQRT)
+    if (estimates && node->op == IR_DIV && (is_single(g) || root_in(node->arg[1])))
+        return estimate_quotient(g, value_of(g, node->arg[0]), node->arg[1]);
+    if (estimates && node->op == IR_SQRT && is_single(g))
         return call_intrinsic(g, g->target->approximate_sqrt, NULL, VALUES(value_of(g, node->arg[0])));
     bool is_arithmetic = node->op == IR_ADD || node->op == IR_SUB || node->op == IR_MUL || node->op == IR_DIV;
     return is_arithmetic ? with_fast_math_flags(g, node) : NULL;

@@ -5,6 +5,7 @@
  *     m / (r2 * Math.sqrt(r2))   =>   guards for m and r2, and none for the divisor
  */
 #include "codegen/gpu/speculation.h"
+#include "kernels/math/elementary.h"
 
 #include <math.h>
 
@@ -14,9 +15,19 @@ typedef struct {
     bool may_be_zero, is_signed;
 } magnitude;
 
-/* Exponents up to NORMAL are safely inside a single's normal range, -126 to 127. MAX_DEPTH limits size_of's recursion.
- */
-enum { UNBOUNDED = 1000, NORMAL = 120, MAX_DEPTH = 6 };
+/* MAX_DEPTH limits size_of's recursion. */
+enum { UNBOUNDED = 10000, MAX_DEPTH = 6 };
+
+/* Guards keep an operand between 2^-bound and 2^bound. That of a root is such that x * sqrt(x) needs no guard as a
+ * divisor. Exponents up to `normal` are safely inside the precision's normal range. */
+typedef struct {
+    int quotient, root, angle, normal;
+} bounds;
+
+enum { SINGLE_ANGLE = 16, DOUBLE_ANGLE = 30 };
+static const bounds OF_SINGLES = {60, 40, SINGLE_ANGLE, 120}, OF_DOUBLES = {480, 320, DOUBLE_ANGLE, 960};
+_Static_assert((long)MC_MODERATE_ANGLE_F32 == 1L << SINGLE_ANGLE && (long)MC_MODERATE_ANGLE_F64 == 1L << DOUBLE_ANGLE,
+               "the guards must match the functions");
 
 static const magnitude ANY = {-UNBOUNDED, UNBOUNDED, true, true};
 
@@ -27,6 +38,7 @@ typedef struct {
 
 typedef struct {
     codegen *g;
+    bounds most;
     ir_map inside;
     LIST(fact) facts;
     guard_list *before_loop;
@@ -40,9 +52,9 @@ static magnitude of_constant(double real) {
 }
 
 /* Rounding cannot pass a power of two, but an underflow or overflow can do anything. */
-static magnitude normal(magnitude m) {
-    if (m.high > NORMAL) return ANY;
-    return m.low < -NORMAL ? (magnitude){-UNBOUNDED, m.high, true, m.is_signed} : m;
+static magnitude normal(const analysis *a, magnitude m) {
+    if (m.high > a->most.normal) return ANY;
+    return m.low < -a->most.normal ? (magnitude){-UNBOUNDED, m.high, true, m.is_signed} : m;
 }
 
 static magnitude size_of(const analysis *a, const ir_node *node, int depth) {
@@ -55,8 +67,8 @@ static magnitude size_of(const analysis *a, const ir_node *node, int depth) {
     if (node->op != IR_MUL) return (magnitude){x.low, x.high, x.may_be_zero, node->op == IR_NEG};
     magnitude y = size_of(a, node->arg[1], depth + 1);
     if (x.high == UNBOUNDED || y.high == UNBOUNDED) return ANY;
-    return normal((magnitude){x.low + y.low, x.high + y.high, x.may_be_zero || y.may_be_zero,
-                              (x.is_signed || y.is_signed) && node->arg[0] != node->arg[1]});
+    return normal(a, (magnitude){x.low + y.low, x.high + y.high, x.may_be_zero || y.may_be_zero,
+                                 (x.is_signed || y.is_signed) && node->arg[0] != node->arg[1]});
 }
 
 static void learn(analysis *a, const ir_node *node, magnitude size) {
@@ -74,7 +86,7 @@ static void add_guard(analysis *a, const ir_node *user, guard needed) {
 static magnitude bound(analysis *a, const ir_node *user, const ir_node *operand, int low, int high, bool takes_zero) {
     magnitude size = size_of(a, operand, 0);
     if (size.high > high) {
-        add_guard(a, user, (guard){AT_MOST, operand, high});
+        add_guard(a, user, (guard){BELOW, operand, high});
         size.high = high;
     }
     if (low > -UNBOUNDED && (size.low < low || (size.may_be_zero && !takes_zero))) {
@@ -90,19 +102,20 @@ static magnitude bound(analysis *a, const ir_node *user, const ir_node *operand,
 /* What is under a root is never negative: it is a sum of squares, or stands in an IR_ABS. */
 static void note_root(analysis *a, const ir_node *root) {
     const ir_node *x = root->arg[0];
-    magnitude size = bound(a, root, x->op == IR_ABS ? x->arg[0] : x, -ROOT_BOUND, ROOT_BOUND, false);
+    magnitude size = bound(a, root, x->op == IR_ABS ? x->arg[0] : x, -a->most.root, a->most.root, false);
+    guards_of(a->g, root)->radicand = x->op == IR_ABS && !size.is_signed ? x->arg[0] : x;
     learn(a, root, (magnitude){(int)floor(size.low / 2.0), (int)ceil(size.high / 2.0), false, false});
 }
 
 static void note_quotient(analysis *a, const ir_node *quotient) {
-    magnitude y = bound(a, quotient, quotient->arg[1], -QUOTIENT_BOUND, QUOTIENT_BOUND, false);
-    magnitude x = bound(a, quotient, quotient->arg[0], -QUOTIENT_BOUND, QUOTIENT_BOUND, true);
+    magnitude y = bound(a, quotient, quotient->arg[1], -a->most.quotient, a->most.quotient, false);
+    magnitude x = bound(a, quotient, quotient->arg[0], -a->most.quotient, a->most.quotient, true);
     guarded_node *code = guards_of(a->g, quotient);
     code->restores_sign = x.may_be_zero && y.is_signed;
-    code->inverse = is_invariant(a, quotient->arg[1])
-                        ? call_library(a->g, "mc_speculative_inverse", VALUES(value_of(a->g, quotient->arg[1])))
-                        : NULL;
-    learn(a, quotient, normal((magnitude){x.low - y.high, x.high - y.low, x.may_be_zero, x.is_signed || y.is_signed}));
+    code->inverse =
+        is_invariant(a, quotient->arg[1]) ? speculative_inverse(a->g, value_of(a->g, quotient->arg[1])) : NULL;
+    learn(a, quotient,
+          normal(a, (magnitude){x.low - y.high, x.high - y.low, x.may_be_zero, x.is_signed || y.is_signed}));
 }
 
 /* `squares + s < 0` is false all through the loop if s is not negative. */
@@ -123,7 +136,7 @@ static void note_check(analysis *a, const ir_node *check) {
 }
 
 bool is_speculated(const codegen *g, const ir_node *node) {
-    if (!g->speculation->has_guards || !is_single(g) || node->type != IR_REAL) return false;
+    if (!g->speculation->has_guards || node->type != IR_REAL) return false;
     return node->op == IR_SQRT || node->op == IR_DIV ? !g->c->model->fast_math : ir_moderate_form(node) != NULL;
 }
 
@@ -137,7 +150,7 @@ static void analyse(analysis *a, const ir_block *block) {
         if (is_speculated(a->g, node) && node->op == IR_SQRT) note_root(a, node);
         if (is_speculated(a->g, node) && node->op == IR_DIV) note_quotient(a, node);
         if (is_speculated(a->g, node) && node->op == IR_MATH) {
-            bound(a, node, node->arg[0], -UNBOUNDED, ANGLE_BOUND, true);
+            bound(a, node, node->arg[0], -UNBOUNDED, a->most.angle, true);
             learn(a, node, (magnitude){-UNBOUNDED, 1, true, true});
         }
         analyse(a, &node->body[0]);
@@ -148,7 +161,10 @@ static void analyse(analysis *a, const ir_block *block) {
 
 guard_list place_guards(codegen *g, const ir_node *loop) {
     guard_list before_loop = {0};
-    analysis a = {.g = g, .inside = IR_MAP(g->c->arena, bool), .before_loop = &before_loop};
+    analysis a = {.g = g,
+                  .most = is_single(g) ? OF_SINGLES : OF_DOUBLES,
+                  .inside = IR_MAP(g->c->arena, bool),
+                  .before_loop = &before_loop};
     *(bool *)ir_note(&a.inside, loop->id) = true;
     analyse(&a, &loop->body[0]);
     return before_loop;

@@ -1,13 +1,10 @@
 #include "codegen/gpu/speculation.h"
-#include "kernels/math/elementary.h"
 #include "support/knobs.h"
 
 #include <math.h>
 
-_Static_assert((long)MC_MODERATE_ANGLE_F32 == 1L << ANGLE_BOUND, "the guard must match the functions");
-
 bool chooses_speculation(codegen *g, loop_traits traits) {
-    bool gains = (traits.has_rare_paths && is_single(g)) || (traits.has_checks && traits.is_total);
+    bool gains = traits.has_rare_paths || (traits.has_checks && traits.is_total);
     return gains && traits.can_be_undone && !traits.has_loops &&
            KNOB(g->c, g->kernel->ir.name, "speculate", g->target->defaults.speculate, 0, 1);
 }
@@ -21,9 +18,9 @@ static void require(const codegen *g, LLVMValueRef holds) {
 static LLVMValueRef test_guard(codegen *g, guard tested) {
     LLVMValueRef x = value_of(g, tested.operand), limit = real(g, ldexp(1, tested.power));
     if (tested.kind == NOT_NEGATIVE) return FCMP(g, OGE, x, LLVMConstNull(g->real));
-    if (tested.kind == ZERO_OR_AT_LEAST) return call_library(g, "mc_is_zero_or_at_least", VALUES(x, limit));
-    return LLVMBuildFCmp(g->b, tested.kind == AT_MOST ? LLVMRealOLE : LLVMRealOGE,
-                         call_intrinsic(g, "llvm.fabs", g->real, VALUES(x)), limit, "");
+    static const char *const TESTS[] = {
+        [BELOW] = "mc_is_below", [AT_LEAST] = "mc_is_at_least", [ZERO_OR_AT_LEAST] = "mc_is_zero_or_at_least"};
+    return call_library(g, ir_for_precision(g->c, TESTS[tested.kind]), VALUES(x, limit));
 }
 
 static bool is_staged(codegen *g, const ir_node *operand) {
@@ -45,15 +42,21 @@ static void guard_if_staged(ir_node *node, void *g) { emit_guards(g, guards_of(g
 
 void guard_staged_member(codegen *g, const ir_node *loop) { ir_walk(&loop->body[0], guard_if_staged, g); }
 
+LLVMValueRef speculative_inverse(codegen *g, LLVMValueRef divisor) {
+    return call_library(g, ir_for_precision(g->c, "mc_speculative_inverse"), VALUES(divisor));
+}
+
 static LLVMValueRef emit_speculatively(codegen *g, const ir_node *node) {
     const guarded_node *code = guards_of(g, node);
     emit_guards(g, code->guards, false);
+    if (node->op == IR_SQRT)
+        return call_library(g, ir_for_precision(g->c, "mc_speculative_sqrt"), VALUES(value_of(g, code->radicand)));
     LLVMValueRef x = value_of(g, node->arg[0]);
-    if (node->op != IR_DIV)
-        return call_library(g, node->op == IR_SQRT ? "mc_speculative_sqrt" : ir_moderate_form(node), VALUES(x));
+    if (node->op != IR_DIV) return call_library(g, ir_moderate_form(node), VALUES(x));
     LLVMValueRef y = value_of(g, node->arg[1]);
-    LLVMValueRef inverse = code->inverse ? code->inverse : call_library(g, "mc_speculative_inverse", VALUES(y));
-    return call_library(g, "mc_speculative_divide", VALUES(x, y, inverse, int32(g, code->restores_sign)));
+    LLVMValueRef inverse = code->inverse ? code->inverse : speculative_inverse(g, y);
+    return call_library(g, ir_for_precision(g->c, "mc_speculative_divide"),
+                        VALUES(x, y, inverse, int32(g, code->restores_sign)));
 }
 
 static bool defer_check(codegen *g, const ir_node *check) {

@@ -10,13 +10,9 @@
 #include "codegen/control.h"
 #include "ir/loops.h"
 
-/* Guards keep an operand between 2^-bound and 2^bound. ROOT_BOUND is such that x * sqrt(x) needs no guard as a divisor.
- */
-enum { QUOTIENT_BOUND = 60, ROOT_BOUND = 40, ANGLE_BOUND = 16 };
-
 /* What a speculative operation assumes about an operand. The first three kinds test its absolute value. */
 typedef struct {
-    enum { AT_MOST, AT_LEAST, ZERO_OR_AT_LEAST, NOT_NEGATIVE } kind;
+    enum { BELOW, AT_LEAST, ZERO_OR_AT_LEAST, NOT_NEGATIVE } kind;
     const ir_node *operand;
     int power; /* of two */
 } guard;
@@ -27,6 +23,7 @@ typedef struct {
     guard_list guards;
     LLVMValueRef inverse;           /* of a quotient's divisor, if that is loop-invariant */
     bool restores_sign, is_guarded; /* of a quotient; of a check that a guard makes needless */
+    const ir_node *radicand;        /* of a root */
 } guarded_node;
 
 typedef struct {
@@ -56,6 +53,7 @@ bool chooses_speculation(codegen *g, loop_traits traits);
 void begin_speculation(codegen *g, const ir_node *loop, loop_traits traits, bool has_guards);
 void end_speculation(codegen *g, LLVMValueRef may_stand, LLVMBasicBlockRef done);
 LLVMValueRef guards_hold(const codegen *g);
+LLVMValueRef speculative_inverse(codegen *g, LLVMValueRef divisor);
 
 /* A value in a tile (tiles.c) is guarded once for the whole warp, not at each use. One lane runs this for each member.
  */

@@ -88,6 +88,21 @@ static inline uint32_t lower_lanes(void) { return (uint32_t)__nvvm_read_ptx_sreg
 static inline float approximate_rsqrt(float x) { return __nvvm_rsqrt_approx_ftz_f(x); }
 static inline float approximate_inverse(float x) { return __nvvm_rcp_approx_ftz_f(x); }
 
+/* Of doubles: to about 20 bits, and for the last to about one ulp. */
+static inline double estimate_inverse(double x) { return __nvvm_rcp_approx_ftz_d(x); }
+static inline double estimate_rsqrt(double x) {
+    __asm__("rsqrt.approx.ftz.f64 %0, %0;" : "+d"(x));
+    return x;
+}
+static inline double refined_rsqrt(double x) { return __nvvm_rsqrt_approx_d(x); }
+
+/* LLVM would use 64-bit integer operations. */
+static inline double from_halves(uint32_t upper, uint32_t lower) {
+    double x;
+    __asm__("mov.b64 %0, {%1, %2};" : "=d"(x) : "r"(lower), "r"(upper));
+    return x;
+}
+
 /* Given the portable form, LLVM widens all of Philox to 64-bit operations, which cost a GPU half as much again. */
 static inline uint32_t high_word(uint32_t a, uint32_t b) {
 #if __has_builtin(__nvvm_mulhi_ui)

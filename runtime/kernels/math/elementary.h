@@ -25,7 +25,10 @@ MC_BINARY_FUNCTIONS(MC_DECLARE_BINARY)
 
 /* The same bits without a branch, for angles of at most this size. */
 #define MC_MODERATE_ANGLE_F32 0x1p16F
+#define MC_MODERATE_ANGLE_F64 0x1p30
 float mc_sin_moderate_f32(float x);
 float mc_cos_moderate_f32(float x);
+double mc_sin_moderate_f64(double x);
+double mc_cos_moderate_f64(double x);
 
 #endif

@@ -3,8 +3,6 @@
 #include "kernels/math/elementary.h"
 #include "kernels/math/series.h"
 
-#define MODERATE_F64 0x1p30
-
 /* 2 / pi, from the 64 bits before the binary point. */
 static const uint64_t TWO_OVER_PI[] = {0x0000000000000000, 0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041,
                                        0xfe5163abdebbc561, 0xb7246e3a424dd2e0, 0x06492eea09d1921c, 0xfe1deb1cb129a73e,
@@ -91,12 +89,26 @@ MC_RARE static reduced reduce_large(double x) {
     return x < 0 ? (reduced){wide_negate(rest), -quarters} : (reduced){rest, quarters};
 }
 
-MC_INLINE reduced reduce(double x) {
-    if (!(magnitude(x) <= MODERATE_F64)) return reduce_large(x);
+MC_INLINE reduced reduce_moderate(double x) {
     double rounded = __builtin_fma(x, 0x1.45f306dc9c883p-1, MC_ROUNDER_F64), k = rounded - MC_ROUNDER_F64;
     wide correction = exact_product(-k, HALF_PI.lo);
     correction.lo = __builtin_fma(k, 0x1.f1976b7ed8fbcp-110, correction.lo);
     return (reduced){wide_plus(correction, __builtin_fma(-k, HALF_PI.hi, x)), (uint32_t)bits_f64(rounded)};
+}
+
+MC_INLINE reduced reduce(double x) {
+    return magnitude(x) <= MC_MODERATE_ANGLE_F64 ? reduce_moderate(x) : reduce_large(x);
+}
+
+double mc_sin_moderate_f64(double x) {
+    reduced angle = reduce_moderate(x);
+    double sine = sine_series(angle.quarters, angle.rest).hi;
+    return x == 0 ? x : sine;
+}
+
+double mc_cos_moderate_f64(double x) {
+    reduced angle = reduce_moderate(x);
+    return sine_series(angle.quarters + 1, angle.rest).hi;
 }
 
 double mc_sin_f64(double x) {
