@@ -2,11 +2,6 @@
 #include "kernels/math/elementary.h"
 #include "kernels/math/series.h"
 
-/* (e^r - 1 - r - r^2 / 2) / r^3 for |r| <= log(2) / 2. */
-static const double EXP_TAIL[] = {
-    0x1.5555555555556p-3,  0x1.5555555555556p-5,  0x1.11111111109afp-7,  0x1.6c16c16c15dbfp-10, 0x1.a01a01a7c7259p-13,
-    0x1.a01a01a9399dbp-16, 0x1.71de0da299edfp-19, 0x1.27e4d4ca425e4p-22, 0x1.af38c5c0e4698p-26, 0x1.1f7f3a05fc05fp-29};
-
 float mc_exp_f32(float x) {
     static const float TAIL[] = {0x1p-1F, 0x1.55549p-3F, 0x1.555462p-5F, 0x1.123a5cp-7F, 0x1.6db218p-10F};
     x = x < -104 ? -104 : x;
@@ -26,15 +21,6 @@ double mc_exp_f64(double x) {
     double r = __builtin_fma(-k, LN_2.lo, __builtin_fma(-k, LN_2.hi, x));
     double above_one = __builtin_fma(r * r, __builtin_fma(r, MC_POLYNOMIAL(r, EXP_TAIL), 0.5), r);
     return scaled(1 + above_one, (int32_t)k);
-}
-
-unscaled mc_exp_of_sum(double hi, double lo) {
-    double k = __builtin_fma(hi, LOG2_E.hi, MC_ROUNDER_F64) - MC_ROUNDER_F64;
-    wide r = exact_sum(__builtin_fma(-k, LN_2.hi, hi), __builtin_fma(-k, LN_2.lo, lo));
-    wide square = exact_product(r.hi, r.hi), head = ordered_sum(r.hi, 0.5 * square.hi);
-    double lost = __builtin_fma(r.lo, 1 + head.hi, __builtin_fma(0.5, square.lo, head.lo));
-    double tail = __builtin_fma(square.hi * r.hi, MC_POLYNOMIAL(r.hi, EXP_TAIL), lost);
-    return (unscaled){wide_plus(ordered_sum(head.hi, tail), 1), (int32_t)k};
 }
 
 /* (e^x + sign e^-x) / 2 for x >= 0. */

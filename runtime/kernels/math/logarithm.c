@@ -7,18 +7,6 @@ static const wide LOG10_E = {0x1.bcb7b1526e50ep-2, 0x1.95355baaafad3p-57};
 static bool has_finite_log(double x) { return x > 0 && x < MC_INFINITY; }
 static double log_at_the_ends(double x) { return x == 0 ? -MC_INFINITY : x > 0 ? x : MC_NAN; }
 
-/* fraction * 2^exponent, with the fraction between sqrt(1/2) and sqrt(2). */
-typedef struct {
-    double fraction, exponent;
-} split;
-
-MC_INLINE split split_near_one(double x) {
-    bool subnormal = x < 0x1p-1022;
-    uint64_t bits = bits_f64(subnormal ? x * 0x1p54 : x);
-    int64_t exponent = (int64_t)(bits - bits_f64(0x1.6a09e667f3bcdp-1)) >> 52;
-    return (split){real_f64(bits - ((uint64_t)exponent << 52)), (int32_t)exponent - (subnormal ? 54 : 0)};
-}
-
 float mc_log_f32(float x) {
     static const float TAIL[] = {-0x1.fffffap-2F, 0x1.555546p-2F,  -0x1.00038ep-2F, 0x1.99a8eap-3F, -0x1.5443a6p-3F,
                                  0x1.222016p-3F,  -0x1.0e10b6p-3F, 0x1.09e472p-3F,  -0x1.417d44p-4F};
@@ -46,36 +34,22 @@ double mc_log_f64(double x) {
     return __builtin_fma(parts.exponent, LN_2.hi, head.hi) + head.lo;
 }
 
-wide mc_wide_log(double x) {
-    static const double TAIL[] = {0x1.9999999999996p-2, 0x1.2492492492f56p-2, 0x1.c71c71c595946p-3,
-                                  0x1.745d1829f047fp-3, 0x1.3b136499bcff4p-3, 0x1.11207715b50a6p-3,
-                                  0x1.de3c1736ea6dep-4, 0x1.ead1a0118bca6p-4};
-    const wide two_thirds = {0x1.5555555555555p-1, 0x1.5555555555555p-55};
-    split parts = split_near_one(x);
-    wide s = wide_divide(widen(parts.fraction - 1), exact_sum(parts.fraction, 1)), square = wide_multiply(s, s);
-    wide series = wide_add(two_thirds, wide_times(square, MC_POLYNOMIAL(square.hi, TAIL)));
-    series = wide_plus(wide_multiply(square, series), 2);
-    return wide_add(wide_times(LN_2, parts.exponent), wide_multiply(s, series));
-}
-
-double mc_log2_f64(double x) {
-    return has_finite_log(x) ? wide_multiply(mc_wide_log(x), LOG2_E).hi : log_at_the_ends(x);
-}
+double mc_log2_f64(double x) { return has_finite_log(x) ? wide_multiply(wide_log(x), LOG2_E).hi : log_at_the_ends(x); }
 double mc_log10_f64(double x) {
-    return has_finite_log(x) ? wide_multiply(mc_wide_log(x), LOG10_E).hi : log_at_the_ends(x);
+    return has_finite_log(x) ? wide_multiply(wide_log(x), LOG10_E).hi : log_at_the_ends(x);
 }
 
 /* A quotient of two rounded logarithms can be more than 2 ulp off, and misses exact powers. */
 double mc_log_base_f64(double x, double y) {
     if (!has_finite_log(x) || !has_finite_log(y) || x == 1 || y == 1) return mc_log_f64(x) / mc_log_f64(y);
-    return wide_divide(mc_wide_log(x), mc_wide_log(y)).hi;
+    return wide_divide(wide_log(x), wide_log(y)).hi;
 }
 
-static wide log_of_wide(wide x) { return wide_plus(mc_wide_log(x.hi), x.lo / x.hi); }
+static wide log_of_wide(wide x) { return wide_plus(wide_log(x.hi), x.lo / x.hi); }
 
 /* log(x + sqrt(x^2 + offset)) for a finite x. */
 static double hyperbolic_angle(double x, double offset) {
-    if (x > 0x1p30) return wide_add(mc_wide_log(x), LN_2).hi;
+    if (x > 0x1p30) return wide_add(wide_log(x), LN_2).hi;
     return log_of_wide(wide_plus(wide_sqrt(wide_plus(exact_product(x, x), offset)), x)).hi;
 }
 

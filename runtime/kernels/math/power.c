@@ -16,7 +16,7 @@ static double signed_power(double size, double x, double y) {
 static double positive_power(double x, double y) {
     if (x == 1) return 1;
     if (x != 0 && is_finite(x)) {
-        wide log_x = mc_wide_log(x);
+        wide log_x = wide_log(x);
         if (magnitude(log_x.hi * y) < 746) {
             unscaled power = wide_exp(wide_times(log_x, y));
             return scaled(power.fraction.hi, power.exponent);

@@ -1,4 +1,5 @@
-/* The approximations on which several elementary functions and distributions rest. */
+/* The approximations on which several elementary functions and distributions rest. They are inlined, since a
+ * call that returns a struct cannot be vectorised. */
 #ifndef MC_MATH_SERIES_H
 #define MC_MATH_SERIES_H
 
@@ -10,14 +11,45 @@ typedef struct {
     int32_t exponent;
 } unscaled;
 
-/* For |hi| < 1400 and lo within its last place, to about 2^-57. The fraction is in 0.7..1.42. */
-unscaled mc_exp_of_sum(double hi, double lo);
+/* (e^r - 1 - r - r^2 / 2) / r^3 for |r| <= log(2) / 2. */
+static const double EXP_TAIL[] = {
+    0x1.5555555555556p-3,  0x1.5555555555556p-5,  0x1.11111111109afp-7,  0x1.6c16c16c15dbfp-10, 0x1.a01a01a7c7259p-13,
+    0x1.a01a01a9399dbp-16, 0x1.71de0da299edfp-19, 0x1.27e4d4ca425e4p-22, 0x1.af38c5c0e4698p-26, 0x1.1f7f3a05fc05fp-29};
 
-/* A struct passed to another file would travel through a GPU's local memory. */
-MC_INLINE unscaled wide_exp(wide x) { return mc_exp_of_sum(x.hi, x.lo); }
+/* For |hi| < 1400 and lo within its last place, to about 2^-57. The fraction is in 0.7..1.42. */
+MC_INLINE unscaled wide_exp(wide x) {
+    double k = __builtin_fma(x.hi, LOG2_E.hi, MC_ROUNDER_F64) - MC_ROUNDER_F64;
+    wide r = exact_sum(__builtin_fma(-k, LN_2.hi, x.hi), __builtin_fma(-k, LN_2.lo, x.lo));
+    wide square = exact_product(r.hi, r.hi), head = ordered_sum(r.hi, 0.5 * square.hi);
+    double lost = __builtin_fma(r.lo, 1 + head.hi, __builtin_fma(0.5, square.lo, head.lo));
+    double tail = __builtin_fma(square.hi * r.hi, MC_POLYNOMIAL(r.hi, EXP_TAIL), lost);
+    return (unscaled){wide_plus(ordered_sum(head.hi, tail), 1), (int32_t)k};
+}
+
+/* fraction * 2^exponent, with the fraction between sqrt(1/2) and sqrt(2). */
+typedef struct {
+    double fraction, exponent;
+} split;
+
+MC_INLINE split split_near_one(double x) {
+    bool subnormal = x < 0x1p-1022;
+    uint64_t bits = bits_f64(subnormal ? x * 0x1p54 : x);
+    int64_t exponent = (int64_t)(bits - bits_f64(0x1.6a09e667f3bcdp-1)) >> 52;
+    return (split){real_f64(bits - ((uint64_t)exponent << 52)), (int32_t)exponent - (subnormal ? 54 : 0)};
+}
 
 /* For a finite x > 0, to about 2^-65. */
-wide mc_wide_log(double x);
+MC_INLINE wide wide_log(double x) {
+    static const double TAIL[] = {0x1.9999999999996p-2, 0x1.2492492492f56p-2, 0x1.c71c71c595946p-3,
+                                  0x1.745d1829f047fp-3, 0x1.3b136499bcff4p-3, 0x1.11207715b50a6p-3,
+                                  0x1.de3c1736ea6dep-4, 0x1.ead1a0118bca6p-4};
+    const wide two_thirds = {0x1.5555555555555p-1, 0x1.5555555555555p-55};
+    split parts = split_near_one(x);
+    wide s = wide_divide(widen(parts.fraction - 1), exact_sum(parts.fraction, 1)), square = wide_multiply(s, s);
+    wide series = wide_add(two_thirds, wide_times(square, MC_POLYNOMIAL(square.hi, TAIL)));
+    series = wide_plus(wide_multiply(square, series), 2);
+    return wide_add(wide_times(LN_2, parts.exponent), wide_multiply(s, series));
+}
 
 /* sin(quarters * pi / 2 + r), for |r| a little above pi / 4 at most. One polynomial over a half turn
  * would be shorter, but its rounding errors pass 2 ulp and give sines above 1. */
@@ -43,7 +75,8 @@ MC_INLINE wide sine_series(uint32_t quarters, wide r) {
     } else {
         result = ordered_sum(r.hi, __builtin_fma(z * r.hi, MC_POLYNOMIAL(z, SINE_TAIL), r.lo * head.hi));
     }
-    return quarters & 2 ? wide_negate(result) : result;
+    uint64_t sign = (uint64_t)(quarters & 2) << 62; /* a choice between two structs could not be vectorised */
+    return (wide){real_f64(bits_f64(result.hi) ^ sign), real_f64(bits_f64(result.lo) ^ sign)};
 }
 
 /* A phase is an angle in units of 2^-64 turns: some whole quarters, and a rest of either sign. */

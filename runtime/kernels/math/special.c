@@ -47,7 +47,7 @@ static unscaled positive_gamma(double x) {
         skipped = wide_multiply(skipped, z);
         z = wide_plus(z, 1);
     }
-    wide log_z = wide_plus(mc_wide_log(z.hi), z.lo / z.hi);
+    wide log_z = wide_plus(wide_log(z.hi), z.lo / z.hi);
     wide log_gamma = wide_subtract(wide_multiply(wide_plus(z, -0.5), log_z), z);
     unscaled gamma = wide_exp(wide_add(log_gamma, wide_plus(HALF_LOG_TWO_PI, stirling_series(z.hi))));
     return (unscaled){wide_divide(gamma.fraction, skipped), gamma.exponent};

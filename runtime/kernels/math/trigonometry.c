@@ -96,9 +96,20 @@ MC_INLINE reduced reduce_moderate(double x) {
     return (reduced){wide_plus(correction, __builtin_fma(-k, HALF_PI.hi, x)), (uint32_t)bits_f64(rounded)};
 }
 
-MC_INLINE reduced reduce(double x) {
-    return magnitude(x) <= MC_MODERATE_ANGLE_F64 ? reduce_moderate(x) : reduce_large(x);
+MC_INLINE double tangent_of(reduced angle) {
+    wide sine = sine_series(0, angle.rest), cosine = sine_series(1, angle.rest);
+    bool odd = angle.quarters & 1;
+    return wide_divide(odd ? wide_negate(cosine) : sine, odd ? sine : cosine).hi;
 }
+
+/* A `reduced` is returned through memory, which would keep its callers from being vectorised. So these two stand
+ * between. */
+MC_RARE static double sine_of_large(double x, uint32_t more_quarters) {
+    reduced angle = reduce_large(x);
+    return sine_series(angle.quarters + more_quarters, angle.rest).hi;
+}
+
+MC_RARE static double tangent_of_large(double x) { return tangent_of(reduce_large(x)); }
 
 double mc_sin_moderate_f64(double x) {
     reduced angle = reduce_moderate(x);
@@ -111,22 +122,14 @@ double mc_cos_moderate_f64(double x) {
     return sine_series(angle.quarters + 1, angle.rest).hi;
 }
 
-double mc_sin_f64(double x) {
-    reduced angle = reduce(x);
-    return x == 0 ? x : sine_series(angle.quarters, angle.rest).hi;
-}
+MC_INLINE bool is_moderate(double x) { return magnitude(x) <= MC_MODERATE_ANGLE_F64; }
 
-double mc_cos_f64(double x) {
-    reduced angle = reduce(x);
-    return sine_series(angle.quarters + 1, angle.rest).hi;
-}
+double mc_sin_f64(double x) { return is_moderate(x) ? mc_sin_moderate_f64(x) : sine_of_large(x, 0); }
+double mc_cos_f64(double x) { return is_moderate(x) ? mc_cos_moderate_f64(x) : sine_of_large(x, 1); }
 
 double mc_tan_f64(double x) {
     if (x == 0) return x;
-    reduced angle = reduce(x);
-    wide sine = sine_series(0, angle.rest), cosine = sine_series(1, angle.rest);
-    bool odd = angle.quarters & 1;
-    return wide_divide(odd ? wide_negate(cosine) : sine, odd ? sine : cosine).hi;
+    return is_moderate(x) ? tangent_of(reduce_moderate(x)) : tangent_of_large(x);
 }
 
 float mc_tan_f32(float x) { return (float)mc_tan_f64(x); }
