@@ -109,10 +109,10 @@ static value *lower_add(lowering *L, call *c) {
 }
 
 static ir_node *real_total(lowering *L, const totals *of, ir_node *rank, int axis) {
-    if (!of->log) return on_total(L, IR_CALL, "mc_real_total", IR_REAL, of, rank, axis, NULL);
-    return ir_call(&L->ir, IR_CALL, "mc_logged_total", IR_REAL,
+    if (!of->buckets) return on_total(L, IR_CALL, "mc_real_total", IR_REAL, of, rank, axis, NULL);
+    return ir_call(&L->ir, IR_CALL, "mc_listed_total", IR_REAL,
                    IR_ARGS(ir_buffer(&L->ir, of->buffer), index_in(L, of, rank, axis), ir_buffer(&L->ir, of->heads),
-                           ir_buffer(&L->ir, of->log)));
+                           ir_buffer(&L->ir, of->buckets)));
 }
 
 static value *with_sum(lowering *L, const totals *of, ir_node *rank, const value *old) {
@@ -137,16 +137,18 @@ static value *with_extreme(lowering *L, const totals *of, ir_node *rank, const v
 }
 
 static ir_node *has_received(lowering *L, const totals *of, ir_node *rank) {
-    if (!of->log)
+    if (!of->buckets)
         return on_total(L, IR_CALL, of->kind == TOTAL_SUM ? "mc_has_total" : "mc_has_extreme", IR_BOOL, of, rank, 0,
                         NULL);
-    return ir_call(&L->ir, IR_CALL, "mc_has_logged", IR_BOOL,
+    return ir_call(&L->ir, IR_CALL, "mc_has_list", IR_BOOL,
                    IR_ARGS(ir_buffer(&L->ir, of->heads), index_in(L, of, rank, 0)));
 }
 
 static void clear_total(lowering *L, const totals *of, ir_node *rank, int axis) {
-    const char *function = of->log ? "mc_clear_logged" : of->kind == TOTAL_SUM ? "mc_clear_total" : "mc_clear_extreme";
-    on_total(L, IR_EFFECT, function, IR_VOID, of, rank, axis, of->log ? ir_buffer(&L->ir, of->heads) : NULL);
+    const char *function = of->buckets             ? "mc_clear_list"
+                           : of->kind == TOTAL_SUM ? "mc_clear_total"
+                                                   : "mc_clear_extreme";
+    on_total(L, IR_EFFECT, function, IR_VOID, of, rank, axis, of->buckets ? ir_buffer(&L->ir, of->heads) : NULL);
 }
 
 void apply_totals(lowering *L, totals added) {

@@ -23,12 +23,10 @@ static LLVMValueRef listed_at(codegen *g, LLVMValueRef list, LLVMValueRef place)
 }
 
 static void emit_prefetches(codegen *g, LLVMValueRef first, LLVMValueRef list, const counted_loop *places) {
-    for (int stage = 0; stage < 2 && g->target->needs_prefetch; stage++) {
-        if (!g->kernel->worklist.ahead[stage].first) continue;
-        LLVMValueRef later = ADD(g, places->index, int32(g, PREFETCH_DISTANCE >> stage));
-        g->item = ADD(g, first, listed_at(g, list, umin(g, later, SUB(g, places->end, int32(g, 1)))));
-        emit_nodes(g, g->kernel->worklist.ahead[stage].first, NULL);
-    }
+    if (!g->target->needs_prefetch || !g->kernel->worklist.prefetches.first) return;
+    LLVMValueRef later = ADD(g, places->index, int32(g, PREFETCH_DISTANCE));
+    g->item = ADD(g, first, listed_at(g, list, umin(g, later, SUB(g, places->end, int32(g, 1)))));
+    emit_nodes(g, g->kernel->worklist.prefetches.first, NULL);
 }
 
 static bool emit_listed_items(codegen *g, LLVMValueRef block) {

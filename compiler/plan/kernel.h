@@ -45,7 +45,7 @@ typedef struct {
         int items;            /* of a block, or 0 if it has no worklist */
         int flags;            /* a buffer whose records start with a byte or 32 bits: 0 if there is nothing to do */
         bool starts_with_all; /* in the first pass the flags mean nothing */
-        ir_block ahead[2];    /* prefetches for an item, which the CPU runs long and shortly before its body */
+        ir_block prefetches;  /* for an item, which the CPU runs some items before its body */
     } worklist;
     int simd_width; /* how many items run as one vector, if more than 1 */
 

@@ -158,10 +158,10 @@ static rule_needs plan_part(planner *p, planned_rule *planned, rule_part part) {
     rule_needs needs = lower_rule(p->lowering, rule, part, false, &d.kernel->ir);
     phase *ph = planned->parts[part] = end_phase(&d);
     ph->is_partial = part == PART_WINNERS || rule->order == MC_ID_ORDER;
-    if (log_adds(p, ph) || needs.needs_counting_pass) {
+    if (bucket_adds(p, ph) || needs.needs_counting_pass) {
         d = begin_phase(p, FORMAT("%s_count", name), d.kernel->owner, rule->population, &rule->body);
         lower_rule(p->lowering, rule, part, true, &d.kernel->ir);
-        drop_logged_adds(ph, &d.kernel->ir);
+        drop_bucketed_adds(ph, &d.kernel->ir);
         ph->counting_pass = end_phase(&d);
     }
     return needs;
@@ -220,14 +220,14 @@ static planned_rule plan_rule(planner *p, const mc_rule_description *rule, turn_
 
 static void plan_totals(planner *p, const planned_rule *rule, phase *adder) {
     for (int i = 0; adder && i < p->store->totals.count; i++) {
-        totals added = finish_log(p, adder, p->store->totals.items[i]);
-        const ir_node *add = user_of(adder, added.log ? added.log : added.buffer);
+        const ir_node *add = user_of(adder, p->store->totals.items[i].buffer);
         if (!add) continue;
+        totals added = finish_adds(p, adder, p->store->totals.items[i]);
         const mc_population_description *population = &p->model->populations[added.population];
         phase_builder d = begin_phase(p, FORMAT("add_to_%s_%s", population->name, population->fields[added.field].name),
                                       owner_of(p, rule->described), added.population, NULL);
         d.kernel->ir.where = add->where;
-        if (added.log) list_targets(p, d.kernel, added);
+        if (added.buckets) list_targets(p, d.kernel, added);
         lower_totals(p->lowering, added, &d.kernel->ir);
         PUSH(p->c->arena, adder->totals, end_phase(&d));
     }

@@ -40,7 +40,7 @@ typedef enum { TOTAL_SUM, TOTAL_MAX, TOTAL_MIN } total_kind;
 typedef struct {
     int population, field, buffer;
     total_kind kind;
-    int heads, log; /* 0 unless the phase at hand logs its adds; see plan/adds.c */
+    int heads, buckets; /* 0 until they are made, and in a copy for a phase that has no use for them; see plan/adds.c */
 } totals;
 
 /* How many agents of population `newborn` each agent of `parents` creates. */

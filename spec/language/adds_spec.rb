@@ -95,63 +95,6 @@ RSpec.describe "Adding to another's field" do
       end
     end
 
-    describe "of floats to targets that get few amounts or many" do
-      include Variables
-
-      # `looped` needs a counting pass, which must leave the other two alone. The marks move, and so are sorted.
-      trail = MasCUDA.model do
-        space :ground, size: [10, 10]
-        agents(:spots, count: 3000) { field once: :float, twice: :vec2, looped: :float }
-
-        agents :marks, in: :ground do
-          field spot: ref(:spots), amount: :float, near: :bool
-
-          rule :leave do
-            @near = neighbors(0.1).any?
-            @pos = vec(rand * 10, rand * 10)
-            next if (id + step) % 3 == 0
-
-            @spot.add(once: @amount, twice: vec(@amount, 1))
-            @spot.add(twice: vec(0.5, -@amount)) if id.even?
-            (step + 1).times { @spot.add(looped: @amount) }
-          end
-        end
-      end
-
-      # Each amount is cut off 95 bits below the leading bit of the largest, and the exact sum is rounded once.
-      def total_of(amounts)
-        return amounts.reject(&:finite?).sum unless amounts.all?(&:finite?)
-
-        unit = 2r**([*amounts.reject(&:zero?).map { Math.frexp(_1).last }, Float::MIN_EXP].max - 96)
-        Float(amounts.sum { (_1.to_r / unit).truncate }.to_s) * unit
-      end
-
-      def amounts_for(marks, step)
-        active = marks.reject { |id, _| (id + step) % 3 == 0 }
-        again = active.select { |id, _| id.even? }.map(&:last)
-        amounts = active.map(&:last)
-        [amounts, amounts + again.map { 0.5 }, amounts.map { 1.0 } + again.map(&:-@), amounts * (step + 1)]
-      end
-
-      ["worklist=0", "worklist=512 list_adds_later=1"].each do |knobs|
-        it "gives the fixed-point sum with #{knobs}" do
-          random = Random.new(5)
-          spot = Array.new(600) { [_1] * (_1 % 50 == 0 ? _1 / 5 : random.rand(4)**2) }.flatten.shuffle(random:)
-          rare = [Float::NAN, Float::INFINITY, -Float::INFINITY, 0.0, -0.0, 2.0**60, -(2.0**60)]
-          amount = spot.map { rare[random.rand(200)] || (random.rand - 0.5) * 2.0**random.rand(-70..40) }
-          sim = with_knobs(knobs) { start(trail) }
-          sim.marks.insert(spot:, amount:, pos: [[0, 0]] * spot.size)
-          marks = amount.each_with_index.map { |number, id| [id, number] }.group_by { |id, _| spot[id] }
-          sums = Array.new(3000) { [0.0] * 4 }
-          3.times do |step|
-            marks.each { |at, own| sums[at] = sums[at].zip(amounts_for(own, step)).map { _1 + total_of(_2) } }
-          end
-          found = rows(sim.run(3).spots, :once, :twice, :looped).map { |once, twice, looped| [once, *twice, looped] }
-          expect(found.map(&:inspect)).to eq(sums.map(&:inspect))
-        end
-      end
-    end
-
     describe "to a narrow field" do
       bins = MasCUDA.model do
         agents(:bins, count: 3) { field level: :byte }
@@ -174,6 +117,69 @@ RSpec.describe "Adding to another's field" do
           sim = start(bins)
           sim.tippers.insert(bin: [2] * load.size, load:)
           expect { sim.step }.to raise_at("@bin.add", id: 2)
+        end
+      end
+    end
+  end
+
+  on_backends(COMPILED_BACKENDS) do
+    describe "of floats to targets that get few amounts or many" do
+      include Variables
+
+      # `looped` needs a counting pass, which must leave the other two alone. The marks move and are sorted.
+      trail = MasCUDA.model do
+        space :ground, size: [10, 10]
+        agents(:spots, count: 3000) { field once: :float, twice: :vec2, looped: :float }
+
+        agents :marks, in: :ground do
+          field spot: ref(:spots), amount: :float, near: :bool, got: :float
+
+          rule :leave do
+            @near = neighbors(0.1).any?
+            @pos = vec(rand * 10, rand * 10)
+            next if (id + step) % 3 == 0
+
+            marks[id + 1]&.add(got: id)
+            @spot.add(once: @amount, twice: vec(@amount, 1))
+            @spot.add(twice: vec(0.5, -@amount)) if id.even?
+            (step + 1).times { @spot.add(looped: @amount) }
+          end
+        end
+      end
+
+      # Each amount is cut off 95 bits below the leading bit of the largest, and the exact sum is rounded once.
+      def total_of(amounts)
+        return amounts.reject(&:finite?).sum unless amounts.all?(&:finite?)
+
+        unit = 2r**([*amounts.reject(&:zero?).map { Math.frexp(_1).last }, Float::MIN_EXP].max - 96)
+        Float(amounts.sum { (_1.to_r / unit).truncate }.to_s) * unit
+      end
+
+      def amounts_for(marks, step)
+        active = marks.reject { |id, _| (id + step) % 3 == 0 }
+        again = active.select { |id, _| id.even? }.map(&:last)
+        amounts = active.map(&:last)
+        [amounts, amounts + again.map { 0.5 }, amounts.map { 1.0 } + again.map(&:-@), amounts * (step + 1)]
+      end
+
+      %w[worklist=0 worklist=512].each do |knobs|
+        it "gives the fixed-point sum with #{knobs}" do
+          random = Random.new(5)
+          # The first 2,048 spots get more amounts than their bucket holds, and the others do not.
+          spot = Array.new(750) { [4 * _1] * (_1 % 50 == 0 ? (750 - _1) / 3 : random.rand(4)**2) }
+          spot = spot.flatten.shuffle(random:)
+          rare = [Float::NAN, Float::INFINITY, -Float::INFINITY, 0.0, -0.0, 2.0**60, -(2.0**60)]
+          amount = spot.map { rare[random.rand(200)] || (random.rand - 0.5) * 2.0**random.rand(-70..40) }
+          sim = with_knobs(knobs) { start(trail) }
+          sim.marks.insert(spot:, amount:, pos: spot.map { [random.rand(10.0), 0] })
+          marks = amount.each_with_index.map { |number, id| [id, number] }.group_by { |id, _| spot[id] }
+          sums = Array.new(3000) { [0.0] * 4 }
+          3.times do |step|
+            marks.each { |at, own| sums[at] = sums[at].zip(amounts_for(own, step)).map { _1 + total_of(_2) } }
+          end
+          found = rows(sim.run(3).spots, :once, :twice, :looped).map { |once, twice, looped| [once, *twice, looped] }
+          expect(found.map(&:inspect)).to eq(sums.map(&:inspect))
+          expect(sim.marks[:got].to_a).to eq(spot.each_index.map { 2 * [_1 - 1, 0].max })
         end
       end
     end

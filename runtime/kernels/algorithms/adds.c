@@ -1,9 +1,9 @@
 /* Reproducible sums for `add`, in a fixed-point accumulator: a total does not depend on the order in which amounts
  * arrive. An amount is cut into pieces of 32 bits, and each piece is added atomically to a word of 64. Floats are first
  * scaled to the largest amount that their target receives, and keep 96 bits below it. That takes two passes over the
- * amounts: either two runs of the rule, or one run that writes them to a log. */
+ * amounts: either two runs of the rule, or one run that stores them. */
 #include "kernels/algorithms/adds.h"
-#include "kernels/arch/arch.h"
+#include "kernels/algorithms/block_steps.h"
 
 __extension__ typedef __int128 wide;
 
@@ -69,9 +69,13 @@ static mc_total in_pieces(double amount, uint64_t scale) {
     return cut;
 }
 
+static void add_at_scale(mc_total *total, double amount, uint64_t scale) {
+    mc_total cut = in_pieces(amount, scale);
+    for (int piece = 0; piece < 3; piece++) add_piece(total, piece, cut.piece[piece]);
+}
+
 void mc_add_real(mc_total *totals, int64_t index, double amount) {
-    mc_total cut = in_pieces(amount, totals[index].scale);
-    for (int piece = 0; piece < 3; piece++) add_piece(&totals[index], piece, cut.piece[piece]);
+    add_at_scale(&totals[index], amount, totals[index].scale);
 }
 
 static double two_to(int64_t power) { return (either){.bits = (uint64_t)(power + BIAS) << FRACTION_BITS}.real; }
@@ -91,105 +95,134 @@ double mc_real_total(const mc_total *totals, int64_t index) {
     return sum < 0 ? -real : real;
 }
 
-/* With a log, each target's first amounts form a linked list there, which one thread later sums without atomics. A head
- * has 32 bits, so that few bytes are touched at random and swept: whether the list is closed, its length, and its first
- * entry. A list is closed by the first amount that does not fit. That one and all later ones are pending, and go to the
- * accumulator once the rule has ended, so a crowded target is never one thread's work. */
-enum { ENTRY_BITS = 28, MAX_ENTRY = (1 << ENTRY_BITS) - 1, MAX_LISTED = 7 };
+/* Adds in one run. The rule appends each amount to the bucket of its total's tile, which touches little memory at
+ * random. A block then takes each bucket, and links each total's amounts into a list, which one thread later sums
+ * without atomics. A list that would be long is closed, and all its amounts go to the accumulator. So do those of a
+ * total for which an amount found the bucket full. Such an amount waits in its adder's log.
+ *
+ * A head says whether the list is closed, its length, and its first entry. */
+enum { TILE = MC_SCAN_TILE, LENGTH_SHIFT = 16, MAX_LISTED = 8 };
 #define CLOSED 0x80000000U
 
-/* The link of a pending entry has the index of its total above these bits. */
-enum { PENDING = 1, CLOSES = 2, ROLE_BITS = 2 };
+static uint32_t length_of(uint32_t head) { return head >> LENGTH_SHIFT; }
 
-static uint32_t length_of(uint32_t head) { return head >> ENTRY_BITS & MAX_LISTED; }
-static uint32_t rest_of(const mc_logged_add *log, uint32_t head) {
-    return (uint32_t)(log[head & MAX_ENTRY].link >> ROLE_BITS);
+/* `entry` is the adder's own, in the log and among its flags. A stale count only costs an atomic. */
+void mc_bucket_add(mc_total *totals, int64_t index, double amount, mc_bucket *buckets, mc_logged_add *log,
+                   uint8_t *flags, int64_t entry) {
+    mc_bucket *bucket = &buckets[(uint64_t)index / TILE];
+    int32_t place = bucket->count < TILE ? mc_fetch_add(&bucket->count, 1) : TILE;
+    if (place < TILE) {
+        uint64_t bits = (either){amount}.bits;
+        /* As a vector, so that it is one store. */
+        *(uint32x4 *)&bucket->entries[place] =
+            (uint32x4){(uint32_t)bits, (uint32_t)(bits >> 32), (uint32_t)index % TILE};
+        prefetch((const char *)&bucket->entries[place] + 64);
+        return;
+    }
+    log[entry] = (mc_logged_add){amount, index};
+    flags[entry] = true;
+    raise_if_lower(&totals[index].scale, scale_of(amount));
 }
 
-static int64_t target_of(const mc_logged_add *log, int64_t entry) { return (int64_t)(log[entry].link >> ROLE_BITS); }
-
-void mc_log_real(mc_logged_add *log, int64_t entry, int64_t index, double amount) {
-    log[entry] = (mc_logged_add){amount, (uint64_t)index << ROLE_BITS | PENDING};
+void mc_add_logged(mc_total *totals, const mc_logged_add *log, int64_t entry) {
+    mc_add_real(totals, log[entry].index, log[entry].amount);
 }
 
-/* Puts an entry in its target's list if it can. A failed exchange means that the list has grown or been closed, so
- * there are few. */
-void mc_list_logged(mc_total *totals, uint32_t *heads, mc_logged_add *log, int64_t entry, bool may_list) {
-    mc_logged_add own = log[entry];
-    int64_t index = target_of(log, entry);
-    uint32_t head = *(volatile uint32_t *)&heads[index];
-    while (!(head & CLOSED)) {
-        bool fits = may_list && length_of(head) < MAX_LISTED && entry <= MAX_ENTRY;
-        uint32_t longer = (length_of(head) + 1) << ENTRY_BITS | (uint32_t)entry;
-        uint32_t seen = compare_and_swap(&heads[index], head, fits ? longer : head | CLOSED);
-        if (seen == head) {
-            own.link = fits ? (uint64_t)head << ROLE_BITS : own.link | (length_of(head) ? CLOSES : 0);
-            break;
+/* A failed exchange means that the list has grown or been closed, so there are few. Returns whether it is closed. */
+static bool join_list(uint32_t *head, mc_bucketed_add *entries, uint32_t entry) {
+    for (uint32_t old = MC_IS_GPU ? 0 : *head, seen; old != CLOSED; old = seen) {
+        uint32_t longer = length_of(old) < MAX_LISTED ? (length_of(old) + 1) << LENGTH_SHIFT | entry : CLOSED;
+        seen = MC_IS_GPU ? compare_and_swap(head, old, longer) : (*head = longer, old);
+        if (seen != old) continue;
+        if (old) entries[entry].rest = old;
+        return longer == CLOSED;
+    }
+    return true;
+}
+
+/* All threads of a block call it together. `all` counts the totals of all tiles. It leaves the bucket's count at 0. */
+MC_INLINED_ON_GPU void mc_list_bucket(mc_total *totals, uint32_t *heads, mc_bucket *buckets, int64_t tile,
+                                      int64_t all) {
+    mc_bucketed_add *entries = buckets[tile].entries;
+    uint32_t count = lesser((uint32_t)buckets[tile].count, TILE);
+    bool is_full = count == TILE, has_closed = false;
+    uint32_t totals_here = all - tile * TILE < TILE ? (uint32_t)(all - tile * TILE) : TILE;
+    totals += tile * TILE;
+    heads += tile * TILE;
+#if MC_IS_GPU
+    if (mc_thread_number() >= MC_BUCKET_THREADS) count = totals_here = 0;
+#else
+    for (uint32_t i = 0; count >= TILE / 16 && i < totals_here; i += 16) prefetch(heads + i);
+#endif
+    if (is_full) {
+        EACH_OF(i, 0, totals_here, MC_BUCKET_THREADS)
+        if (totals[i].scale) heads[i] = CLOSED;
+        synchronise();
+    }
+    EACH_OF(i, 0, count, MC_BUCKET_THREADS) has_closed |= join_list(&heads[entries[i].place], entries, i);
+#if MC_IS_GPU
+    has_closed = mc_any_in_block(has_closed);
+#endif
+    if (count) buckets[tile].count = 0;
+    for (int pass = 0; has_closed && pass < 2; pass++) {
+        EACH_OF(i, 0, count, MC_BUCKET_THREADS) {
+            mc_total *total = &totals[entries[i].place];
+            if (*(volatile uint32_t *)&heads[entries[i].place] != CLOSED) continue;
+            if (pass == 0) raise_if_lower(&total->scale, scale_of(entries[i].amount));
+            else add_at_scale(total, entries[i].amount, *(volatile uint64_t *)&total->scale);
         }
-        head = seen;
+        synchronise();
     }
-    log[entry] = own;
-    if (own.link & PENDING) raise_if_lower(&totals[index].scale, scale_of(own.amount));
 }
 
-/* `number` is that of the entry among the adder's own. */
-void mc_flag_if_pending(uint8_t *flags, int64_t adder, int32_t number, const mc_logged_add *log, int64_t entry) {
-    uint64_t link = log[entry].link;
-    if (link & PENDING) flags[adder] |= (uint8_t)(1 << number | (link & CLOSES ? MC_CLOSES_A_LIST : 0));
+bool mc_has_list(const uint32_t *heads, int64_t index) { return heads[index] != 0; }
+
+static const mc_bucketed_add *first_of(const mc_bucket *buckets, int64_t index, uint32_t head) {
+    return &buckets[(uint64_t)index / TILE].entries[head % TILE];
 }
 
-static uint64_t scale_of_list(const mc_logged_add *log, uint32_t head) {
-    uint64_t scale = 0;
-    MC_NOT_UNROLLED for (uint32_t left = length_of(head); left > 0; left--, head = rest_of(log, head)) {
-        uint64_t own = scale_of(log[head & MAX_ENTRY].amount);
-        if (own > scale) scale = own;
+static mc_total sum_of_list(const mc_bucket *buckets, int64_t index, uint32_t head) {
+    mc_total total = {0};
+    MC_NOT_UNROLLED for (uint32_t at = head, left = length_of(head); left > 0; left--) {
+        uint64_t scale = scale_of(first_of(buckets, index, at)->amount);
+        if (scale > total.scale) total.scale = scale;
+        at = first_of(buckets, index, at)->rest;
     }
-    return scale;
-}
-
-/* The listed amounts could not be read while the rule ran. */
-void mc_scale_closed_list(mc_total *totals, const uint32_t *heads, const mc_logged_add *log, int64_t entry) {
-    int64_t index = target_of(log, entry);
-    if (log[entry].link & CLOSES) raise_if_lower(&totals[index].scale, scale_of_list(log, heads[index]));
-}
-
-void mc_add_pending(mc_total *totals, const mc_logged_add *log, int64_t entry) {
-    mc_add_real(totals, target_of(log, entry), log[entry].amount);
-}
-
-bool mc_has_logged(const uint32_t *heads, int64_t index) { return heads[index] != 0; }
-
-/* A single amount is its own total, but that zero has no sign there and NaN no payload. */
-double mc_logged_total(const mc_total *totals, int64_t index, const uint32_t *heads, const mc_logged_add *log) {
-    uint32_t head = heads[index];
-    mc_total total = head & CLOSED ? totals[index] : (mc_total){.scale = scale_of_list(log, head)};
-    if (head >> ENTRY_BITS == 1) {
-        double amount = log[head & MAX_ENTRY].amount;
-        return amount == amount ? amount + 0.0 : __builtin_nan("");
-    }
-    MC_NOT_UNROLLED for (uint32_t left = length_of(head); left > 0; left--, head = rest_of(log, head)) {
-        mc_total cut = in_pieces(log[head & MAX_ENTRY].amount, total.scale);
+    MC_NOT_UNROLLED for (uint32_t at = head, left = length_of(head); left > 0; left--) {
+        mc_total cut = in_pieces(first_of(buckets, index, at)->amount, total.scale);
         for (int piece = 0; piece < 3; piece++) total.piece[piece] += cut.piece[piece];
+        at = first_of(buckets, index, at)->rest;
     }
+    return total;
+}
+
+/* One amount, or two whose exponents are near, lose no bits to the scale. Their own sum is then the total, but that
+ * zero has no sign there and NaN no payload. */
+double mc_listed_total(const mc_total *totals, int64_t index, const uint32_t *heads, const mc_bucket *buckets) {
+    uint32_t head = heads[index];
+    if (length_of(head) <= 2) {
+        const mc_bucketed_add *first = first_of(buckets, index, head);
+        double x = first->amount, y = length_of(head) == 2 ? first_of(buckets, index, first->rest)->amount : 0.0;
+        bool is_exact = y == 0 || scale_of(x) + SPARE_BITS - scale_of(y) <= (uint64_t)2 * SPARE_BITS;
+        double sum = x + y + 0.0;
+        if (is_exact && sum == sum) return sum;
+    }
+    mc_total total = head == CLOSED ? totals[index] : sum_of_list(buckets, index, head);
     return mc_real_total(&total, 0);
 }
 
-void mc_clear_logged(mc_total *totals, int64_t index, uint32_t *heads) {
-    if (heads[index] & CLOSED) mc_clear_total(totals, index);
+void mc_clear_list(mc_total *totals, int64_t index, uint32_t *heads) {
+    if (heads[index] == CLOSED) mc_clear_total(totals, index);
     heads[index] = 0;
 }
 
-/* For the CPU. Each of these prefetches what an adder or a target will need, and may be given one that has nothing. */
-void mc_prefetch_head(const uint32_t *heads, const mc_logged_add *log, int64_t entry) {
-    prefetch((const void *)((uintptr_t)heads + sizeof *heads * (uint64_t)target_of(log, entry)));
-}
-
+/* For the CPU. The entry may be a stale one. */
 void mc_prefetch_total(const mc_total *totals, const mc_logged_add *log, int64_t entry) {
-    prefetch((const void *)((uintptr_t)totals + sizeof *totals * (uint64_t)target_of(log, entry)));
+    prefetch(&totals[log[entry].index]);
 }
 
-void mc_prefetch_listed(const uint32_t *heads, int64_t index, const mc_logged_add *log, bool is_second) {
-    prefetch(&log[(is_second ? rest_of(log, heads[index]) : heads[index]) & MAX_ENTRY]);
+void mc_prefetch_list(const uint32_t *heads, int64_t index, const mc_bucket *buckets) {
+    prefetch(first_of(buckets, index, heads[index]));
 }
 
 /* For `by: :max` and `by: :min`: the greatest key that has arrived, offset so that a cleared word is the least key. */

@@ -1,15 +1,26 @@
-/* The log of a rule's Float adds, of which the compiler needs the layout; see adds.c. */
+/* The buffers for Float adds in one run of a rule, of which the compiler needs the sizes; see adds.c. */
 #ifndef MC_KERNELS_ADDS_H
 #define MC_KERNELS_ADDS_H
 
-#include <stdint.h>
+#include "kernels/state.h"
 
-/* Each adder has a byte of flags: a bit for each of its entries that is pending, and one if any closes a list. */
-enum { MC_MAX_LOGGED_ADDS = 7, MC_CLOSES_A_LIST = 1 << MC_MAX_LOGGED_ADDS };
+enum { MC_BUCKET_THREADS = 256 };
 
 typedef struct {
     _Alignas(16) double amount;
-    uint64_t link; /* to the rest of its target's list, or else to the target */
+    uint32_t place; /* of its total, within the tile */
+    uint32_t rest;  /* the head of its list before it joined */
+} mc_bucketed_add;
+
+/* The amounts for a tile of MC_SCAN_TILE totals. */
+typedef struct {
+    int32_t count; /* it may pass the number of entries */
+    _Alignas(128) mc_bucketed_add entries[MC_SCAN_TILE];
+} mc_bucket;
+
+typedef struct {
+    _Alignas(16) double amount;
+    int64_t index;
 } mc_logged_add;
 
 #endif
