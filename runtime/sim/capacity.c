@@ -6,6 +6,7 @@
 
 #define SPARE_AGENTS 16
 #define CAPACITY_WORTH_SHRINKING 1024
+#define LARGE_CAPACITY (1 << 22)
 #define DOUBLED_BELOW (1 << 20) /* from here on, spare records cost more than pauses do */
 
 static int32_t clamp_count(int64_t agents) { return agents < INT32_MAX ? (int32_t)agents : INT32_MAX; }
@@ -102,11 +103,17 @@ static mc_status shrink(mc_sim *sim, int32_t population, mc_error *err) {
     return announce_capacity(sim, population, capacity, err);
 }
 
+/* New buffers and graphs take as long as many steps. So a population waits longer unless much memory is at stake, or it
+ * would become small enough for fused kernels. */
+static bool is_worth_shrinking(const mc_population_header *header) {
+    bool is_urgent = header->capacity >= LARGE_CAPACITY || generous_capacity(header->count) <= MC_MAX_FUSED_AGENTS;
+    return header->capacity >= CAPACITY_WORTH_SHRINKING && header->count < header->capacity / (is_urgent ? 4 : 16);
+}
+
 mc_status mc_shrink_populations(mc_sim *sim, mc_error *err) {
     for (int32_t p = 0; p < sim->base.program->population_count; p++) {
         mc_id_table *table = &sim->id_tables[p];
-        if (table->header.capacity < CAPACITY_WORTH_SHRINKING) continue;
-        if (table->header.count >= table->header.capacity / 4) continue;
+        if (!is_worth_shrinking(&table->header)) continue;
         if (mc_may_shrink(&table->backoff, sim->base.steps)) MC_TRY(shrink(sim, p, err));
     }
     return MC_OK;

@@ -7,7 +7,8 @@
 #include "sim/mirror.h"
 #include "sim/turn_scratch.h"
 
-#define BATCH_NANOSECONDS 40e6 /* long enough to hide the wait, short enough for Ctrl-C */
+#define BATCH_NANOSECONDS 40e6            /* long enough to hide the wait, short enough for Ctrl-C */
+#define BATCH_NANOSECONDS_WITH_BIRTHS 3e6 /* a GPU still launches the rest of a batch that has paused for room */
 #define MAX_STEPS_IN_A_BATCH MC_ROW_CAPACITY
 
 static mc_status report_failure(mc_sim *sim, uint64_t failure, mc_error *err) {
@@ -177,7 +178,7 @@ static mc_status run_batch(mc_sim *sim, int64_t steps, mc_error *err) {
     while (is_paused(sim, &control)) {
         MC_TRY(finish_step(sim, &control, &launched, err));
         MC_TRY(collect(sim, &control, err));
-        sim->max_batch_steps = mc_steps_per_graph(sim);
+        sim->max_batch_steps = 2 * (int64_t)mc_steps_per_graph(sim); /* the first half hides the making of a graph */
     }
     if (sim->base.steps > first && !sim->timer)
         sim->step_nanoseconds = (double)(mc_nanoseconds() - start) / (double)(sim->base.steps - first);
@@ -196,11 +197,20 @@ static int64_t max_batch_steps(const mc_sim *sim) {
     return sim->max_batch_steps < MAX_STEPS_IN_A_BATCH ? sim->max_batch_steps : MAX_STEPS_IN_A_BATCH;
 }
 
+static bool may_soon_lack_room(const mc_sim *sim) {
+    for (int32_t p = 0; !sim->calls->is_host && p < sim->base.program->population_count; p++) {
+        const mc_population_header *header = &sim->id_tables[p].header;
+        if (sim->base.program->populations[p].varies && header->count > header->capacity / 4 * 3) return true;
+    }
+    return false;
+}
+
 /* The first batch is one step, which leaves room for the row of step 0. A timed batch is one step too, so that the
  * empty launches after a halt are not counted. */
 static int64_t batch_steps(const mc_sim *sim, int64_t steps_left) {
     if (sim->base.steps == 0 || sim->step_nanoseconds <= 0 || sim->timer) return 1;
-    double fitting = BATCH_NANOSECONDS / sim->step_nanoseconds;
+    double fitting =
+        (may_soon_lack_room(sim) ? BATCH_NANOSECONDS_WITH_BIRTHS : BATCH_NANOSECONDS) / sim->step_nanoseconds;
     int64_t most = max_batch_steps(sim), steps = fitting < (double)most ? (int64_t)fitting + 1 : most;
     if (steps >= steps_left) return steps_left;
     int32_t per_graph = mc_steps_per_graph(sim);
