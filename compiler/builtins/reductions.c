@@ -6,6 +6,7 @@
 #include "builtins/occupancy.h"
 #include "builtins/random.h"
 #include "builtins/reduction.h"
+#include "builtins/space.h"
 #include "builtins/turn_collections.h"
 #include "builtins/turn_totals.h"
 #include "builtins/value_counts.h"
@@ -337,6 +338,7 @@ static bool is_worth_listing(const chain *ch) {
 static value *lower_pick(lowering *L, variant *members, UNUSED void *data) {
     if (L->turn && is_sampled_by_tries(members)) return sample_by_tries(L, members);
     if (L->turn && is_few_cells(L, members)) return sample_of_few_cells(L, members);
+    if (!L->turn && is_box_of_cells(L, chain_of(members))) return sample_of_box(L, chain_of(members));
     if (chain_of(members) && is_worth_listing(chain_of(members))) return sample_of_population(L, members);
     ir_node *first = INT(0), *last;
     if (members->shape->kind == K_RANGE) range_bounds(L, members, &first, &last);

@@ -26,6 +26,9 @@ value *lower_grid_neighbors(lowering *L, call *c);
 value *grid_within(lowering *L, int population, value *centre, const call *c, value *left_out);
 int window_bound(lowering *L, const chain *window);
 void each_in_window(lowering *L, const chain *window, visitor visit, void *data);
+/* Whether it is a square window of cells, of which one can be drawn without a walk. */
+bool is_box_of_cells(lowering *L, const chain *ch);
+value *sample_of_box(lowering *L, const chain *window);
 void each_cell_of_window(lowering *L, const chain *window, visitor visit, void *data); /* of a window of agents */
 /* Likewise, but for a run of adjacent cells at a time, and only outside turns. */
 typedef void (*run_visitor)(lowering *L, ir_node *first_cell, ir_node *last_cell, void *data);

@@ -4,6 +4,7 @@
  *     neighbors(1)   =>   for dy in -1..1: for dx in -1..1: visit the cell at (x + dx, y + dy), unless it is self
  *
  * Hexagons that share a corner also share an edge, so there the square and the diamond both count steps. */
+#include "builtins/random.h"
 #include "builtins/space.h"
 #include "kernels/algorithms/lattice.h"
 #include "lower/bounds.h"
@@ -122,6 +123,7 @@ static void mark_if_nearby(lowering *L, chain *window, const variant *centre) {
 value *lower_grid_neighbors(lowering *L, call *c) {
     value *centre = ref_value(L, grid_of(L, c->self), cell_of(L, c->self));
     value *window = window_value(L, c->self->shape->size, centre, c, only(L, c->self));
+    if (!L->ir.unreachable) chain_of(window->variants)->omits_centre = is_kind(L, c->self, MC_GRID);
     if (L->turn && !L->ir.unreachable) mark_if_nearby(L, chain_of(window->variants), c->self);
     return window;
 }
@@ -354,6 +356,41 @@ static void walk_window(lowering *L, walk w, const value *input, const value *le
 void each_in_window(lowering *L, const chain *window, visitor visit, void *data) {
     const value *input = load_saved(L, window->input);
     walk_window(L, (walk){.window = window, .visit = visit, .data = data}, input, item_of(L, input, 2));
+}
+
+bool is_box_of_cells(lowering *L, const chain *ch) {
+    if (!ch || ch->kind != CHAIN_WINDOW || ch->group || ch->window != WINDOW_SQUARE || ch->counts_places) return false;
+    bool omits_other = !ch->omits_centre && !is_only(item_of(L, ch->input.type, 2), KIND(NIL));
+    return !population_at(L, ch->population)->is_hexagonal && !omits_other &&
+           is_only(item_of(L, ch->input.type, 0), AGENTS);
+}
+
+/* The place that is drawn is a number in mixed radix, with a digit for each axis. */
+value *sample_of_box(lowering *L, const chain *window) {
+    const value *input = load_saved(L, window->input);
+    walk w = {.grid = population_at(L, window->population), .reach = node_of(L, item_of(L, input, 1), IR_INT)};
+    w.centre = coordinates_of_cell(L, w.grid, node_of(L, item_of(L, input, 0), IR_INT));
+    ir_node *first[MC_MAX_AXES], *length[MC_MAX_AXES], *cells = INT(1), *centre_place = INT(0);
+    for (w.axis = 0; w.axis < w.grid->lattice.axes; w.axis++) {
+        bound_axis(L, &w, OP(MAX, w.reach, INT(0)));
+        first[w.axis] = OP(ADD, w.centre.at[w.axis], w.offsets[0]);
+        length[w.axis] = OP(ADD, OP(SUB, w.offsets[1], w.offsets[0]), INT(1));
+        centre_place = OP(SUB, centre_place, OP(MUL, w.offsets[0], cells));
+        cells = OP(MUL, cells, length[w.axis]);
+    }
+    ir_node *last = OP(SUB, cells, INT(1 + window->omits_centre)), *bits = draw(L);
+    join *branch = branch_if(L, OP(AND, OP(LE, INT(0), w.reach), OP(LE, INT(0), last)));
+    ir_node *place = clamp_index(&L->ir, OP(MIN, random_integer(L, bits, INT(0), last), last), cell_count(w.grid));
+    if (window->omits_centre) place = OP(ADD, place, OP(SELECT, OP(LT, place, centre_place), INT(0), INT(1)));
+    for (int axis = 0; axis < w.grid->lattice.axes; axis++) {
+        int64_t size = cells_along(w.grid, axis);
+        ir_node *rest = axis + 1 < w.grid->lattice.axes ? OP(DIV, place, length[axis]) : INT(0);
+        ir_node *x = OP(ADD, first[axis], OP(SUB, place, OP(MUL, rest, length[axis])));
+        w.cell.at[axis] = w.grid->lattice.wrap[axis] ? OP(MOD, x, INT(size)) : clamp_index(&L->ir, x, size);
+        place = rest;
+    }
+    branch_else(L, branch, cell_in(L, window, cell_with(&L->ir, w.grid, w.cell.at)));
+    return branch_end(L, branch, nil_value(L));
 }
 
 void each_cell_of_window(lowering *L, const chain *window, visitor visit, void *data) {

@@ -57,6 +57,7 @@ typedef struct chain {
     bool of_group_or_others; /* which is in the order of ranks too */
     window_shape window;
     bool is_nearby;     /* its cells are marked as NEARBY_CELL */
+    bool omits_centre;  /* a window of cells, which leaves out the one that it is around */
     bool counts_places; /* what it gives for a member depends on the members before */
     const grouping *group;
     int length; /* MC_NONE unless it is known when compiling */

@@ -174,4 +174,30 @@ RSpec.describe "Grids" do
       end
     end
   end
+
+  on_backends(COMPILED_BACKENDS) do
+    it "samples a square window as Ruby does, at edges, in small grids and for any radius" do
+      [[[7], false], [[5, 2], true], [[6, 4], [true, false]], [[3, 1, 4], [false, true, true]]].each do |size, wrap|
+        model = MasCUDA.model do
+          grid :lots, size:, wrap: do
+            field near: ref(:lots), far: ref(:lots), other: ref(:lots)
+
+            rule :look do
+              @near = neighbors.sample
+              @far = neighbors((id % 5) - 1).sample
+              @other = lots.within(1, of: lots.first).sample
+            end
+          end
+          agents :ants, count: 30, in: :lots do
+            rule(:walk) { @cell = lots.within(id % 3).sample }
+          end
+        end
+        states = [start(model), start(model, backend: :ruby)].map do |sim|
+          [columns(sim.run(3).lots, :near, :far, :other), columns(sim.ants, :cell)]
+        end
+
+        expect(states.first).to eq(states.last), "in a grid of #{size}"
+      end
+    end
+  end
 end
