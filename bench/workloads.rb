@@ -73,7 +73,8 @@ module Workloads
     Workload.new("life_3d", SolidLife, steps: 100, gpu: [256], cpu: [128, 10], axes: 3) { |side| { side: } },
     Workload.new("life_heat", Heat, steps: 100, gpu: [4099], cpu: [2051, 20], axes: 2) { |side| { side: } },
     Workload.new("nbody_dust", DustyCluster, steps: 5, gpu: [65_536], cpu: [4096, 3], &counted),
-    Workload.new("nbody_charges", Charges, steps: 3, gpu: [65_536], cpu: [4096, 3], &counted)
+    Workload.new("nbody_charges", Charges, steps: 3, gpu: [65_536], cpu: [4096, 3], &counted),
+    Workload.new("food_chain", FoodChain, steps: 100, gpu: [4096], cpu: [1024, 20], axes: 2) { |side| { side: } }
   ].freeze
 
   ALL = [*COMPARED, *DOUBLED, *SCALED, *VARIANTS].to_h { [_1.name, _1] }.freeze

@@ -3,24 +3,29 @@
  * later ranks, so every ref to the population is renumbered.
  *
  *     agents a b c d, dead 0 1 0 0   =>   prefix sum 0 0 1 1   =>   a c d, and a ref to rank 3 becomes 2 */
+#include "plan/fates.h"
 #include "plan/layout.h"
 #include "plan/scheduler.h"
 
-void add_room_for(planner *p, op_list *ops, const phase *ph, int newborn) {
+void make_room(planner *p, ir_builder *b, const phase *ph, int newborn, ir_node *born) {
     const planned_kernel *parent = p->kernels.items[ph->kernel];
     const char *name = p->populations[newborn].name;
-    ir_builder b;
-    ir_node *total = begin_scan(p, ops, &b, FORMAT("%s_room_for_%s", parent->ir.name, name), births_in(p, ph, newborn),
-                                MC_OVER_KEYS);
     planned_kernel *kernel = p->kernels.items[p->kernels.count - 1];
     kernel->pauses = true;
     kernel->owner = parent->owner;
-    b.where = parent->ir.where;
-    ir_node *control = ir_buffer(&b, MC_BUFFER_CONTROL), *op = ir_make(&b, IR_ARGUMENT, NULL);
+    b->where = parent->ir.where;
+    ir_node *control = ir_buffer(b, MC_BUFFER_CONTROL), *op = ir_make(b, IR_ARGUMENT, NULL);
     ir_node *fits =
-        ir_call(&b, IR_EFFECT, "mc_make_room", IR_BOOL, IR_ARGS(control, ir_population_header(&b, newborn), total, op));
-    ir_call(&b, IR_CHECK, FORMAT("the %s would be too many: a population holds fewer than 2**31", name), IR_VOID,
+        ir_call(b, IR_EFFECT, "mc_make_room", IR_BOOL, IR_ARGS(control, ir_population_header(b, newborn), born, op));
+    ir_call(b, IR_CHECK, FORMAT("the %s would be too many: a population holds fewer than 2**31", name), IR_VOID,
             IR_ARGS(fits));
+}
+
+void add_room_for(planner *p, op_list *ops, const phase *ph, int newborn) {
+    const char *name = FORMAT("%s_room_for_%s", p->kernels.items[ph->kernel]->ir.name, p->populations[newborn].name);
+    ir_builder b;
+    ir_node *born = begin_scan(p, ops, &b, name, births_in(p, ph, newborn), MC_OVER_KEYS);
+    make_room(p, &b, ph, newborn, born);
 }
 
 void add_recount(planner *p, op_list *ops, int population, ir_place total, bool are_dead) {
@@ -115,6 +120,7 @@ static void renumber_refs(planner *p, const ir_builder *outer, int holder, int f
 /* The ids are copied out and back, not swapped, so that the host always finds them in one buffer, even after a failure.
  */
 static op_list plan_compaction(planner *p, int population, bool has_open_claims) {
+    if (!has_open_claims && has_plain_ranks(p, population)) return plan_fates(p, population, NULL, true);
     const mc_population *compacted = &p->populations[population];
     const tally *dead = store_dead(p->store, population);
     op_list ops = {0};

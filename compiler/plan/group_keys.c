@@ -7,7 +7,7 @@ static ir_node *rank_in(const planner *p, ir_builder *b, int population, int fie
     return IR_OP(b, SUB, load_placed(p, b, population, field, 0, slot), ir_int(b, 1));
 }
 
-static ir_node *stored_key(const planner *p, ir_builder *b, const grouping *g, ir_node *slot) {
+ir_node *stored_key(const planner *p, ir_builder *b, const grouping *g, ir_node *slot) {
     if (is_ref(&p->fields[g->members][g->field])) return rank_in(p, b, g->members, g->field, slot);
     ir_node *at[MC_MAX_AXES];
     for (int axis = 0; axis < p->populations[g->members].space.axes; axis++)

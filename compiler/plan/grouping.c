@@ -104,8 +104,11 @@ void plan_grouping(planner *p, const grouping *g) {
     const char *members = p->populations[g->members].name, *key = p->fields[g->members][g->field].name;
     const char *name = FORMAT("group_%s_by_%s", members, key);
     set_purpose(p, FORMAT("list of %s by %s", members, key), NULL);
+    join_list joins = {0};
     derived_index made = {
-        .kind = INDEX_GROUPING, .population = g->members, .grouping = g, .marked = choose_marks(p, g)};
+        .kind = INDEX_GROUPING, .population = g->members, .grouping = g, .marked = choose_marks(p, g, &joins)};
+    for (int i = 0; i < joins.count; i++) plan_semi_join(p, joins.items[i]);
+    if (joins.count) return;
     grouping by_number = *g;
     if (made.marked) {
         plan_marks(p, made.marked, name);

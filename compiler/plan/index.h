@@ -18,6 +18,7 @@ void add_coarse_position(planner *p, ir_builder *b, int population, ir_node *con
 
 /* A member's key, which is -1 for nil and for the dead, and what orders it within its group before its rank does. */
 ir_node *key_in_grouping(const planner *p, ir_builder *b, const grouping *g, ir_node *slot);
+ir_node *stored_key(const planner *p, ir_builder *b, const grouping *g, ir_node *slot); /* also for the dead */
 ir_node *order_in_grouping(const planner *p, ir_builder *b, const grouping *g, ir_node *slot);
 
 void plan_grouping(planner *p, const grouping *g);
@@ -32,13 +33,30 @@ ir_node *place_of_rank(ir_builder *b, const grouping *g, ir_node *first, ir_node
 /* The cells for which a grouping has lists, where that is not all of them; see marked_cells.c. */
 typedef struct marked_cells {
     const grouping *of;
-    int marks;   /* the buffer with a bit for each cell */
-    tally words; /* of the marks in each of its words */
-    tally keys;  /* in place of the grouping's own. Its population is the one whose cells are marked. */
+    int marks;                    /* the buffer with a bit for each cell */
+    tally words;                  /* of the marks in each of its words */
+    tally keys;                   /* in place of the grouping's own */
+    const struct semi_join *join; /* if not NULL, it takes the place of the last three */
 } marked_cells;
 
-/* NULL for all cells. Else the phases, which are bound, now read the lists through the marks. */
-const marked_cells *choose_marks(planner *p, const grouping *g);
+/* The lists of a grouping for only those cells in which one population stands; see semi_joins.c. */
+typedef struct semi_join {
+    const grouping *of;
+    int askers;
+    int marks, table, runs, owners, used, next, list; /* buffers; see kernels/algorithms/semi_join.c */
+    phase_list users;
+} semi_join;
+
+typedef LIST(semi_join *) join_list;
+
+/* One for each population that asks, or none if they could not serve all rules. */
+join_list declare_semi_joins(planner *p, const grouping *g);
+void plan_semi_join(planner *p, semi_join *j);
+bool uses_join(const phase *ph, const semi_join *j);
+
+bool is_start_in(const grouping *g, const ir_node *node); /* whether it looks up where a key's members begin */
+/* If not NULL, the phases, which are bound, now read the lists through the marks. Or it fills in `joins`, to plan. */
+const marked_cells *choose_marks(planner *p, const grouping *g, join_list *joins);
 void plan_marks(planner *p, const marked_cells *m, const char *name);
 ir_node *number_of_cell(ir_builder *b, const marked_cells *m, ir_node *cell); /* or -1 */
 

@@ -11,6 +11,8 @@ bool *copy_of_valid(const scheduler *s) {
     return arena_copy(s->p->c->arena, s->is_valid, sizeof(bool) * (size_t)s->p->indexes.count);
 }
 
+static const semi_join *join_of(const derived_index *index) { return index->marked ? index->marked->join : NULL; }
+
 static void rebuild_from(scheduler *s, int number, int first_op) {
     const derived_index *index = &s->p->indexes.items[number];
     add_ops(s->p, &s->ops, (op_list){index->ops.items + first_op, index->ops.count - first_op, 0});
@@ -42,6 +44,7 @@ bool is_needed(const derived_index *index, const phase *ph) {
     if (index->dynamic)
         return ph->turn_effects &&
                find_dynamic_index(ph->turn_effects, index->grouping, index->population) == index->dynamic;
+    if (join_of(index)) return uses_join(ph, join_of(index));
     if (index->kind == INDEX_GROUPING) return user_of(ph, index->grouping->keys.local) != NULL;
     if (index->kind == INDEX_MARKS) return user_of(ph, index->marked->of->keys.local) != NULL;
     if (index->kind == INDEX_COUNTS) return user_of(ph, index->counts->counters) != NULL;
@@ -66,6 +69,8 @@ void invalidate_written(scheduler *s, const phase *ph) {
         if (index->kind == INDEX_COUNTS) s->is_valid[i] &= !changes_counts(ph, index->counts);
         else if (index->kind != INDEX_SLOTS)
             s->is_valid[i] &= !ph->uses[index->population].fields[index->grouping ? index->grouping->field : 0].written;
+        if (index->marked)
+            s->is_valid[i] &= !ph->uses[index->marked->of->members].fields[index->marked->of->field].written;
         if (index->dynamic)
             EACH_VALUE_COUNTS (counts, index->dynamic)
                 s->is_valid[i] &= !counts->is_kept || !ph->uses[index->population].fields[counts->field].written;
@@ -73,14 +78,18 @@ void invalidate_written(scheduler *s, const phase *ph) {
     invalidate_with_marks(s);
 }
 
-void invalidate_population(scheduler *s, int population) {
+static void invalidate_lists(scheduler *s, int population, bool keeps_ranks) {
     for (int i = 0; i < s->p->indexes.count; i++) {
         const derived_index *index = &s->p->indexes.items[i];
-        if (index->population == population || (index->grouping && index->grouping->keys.population == population))
-            s->is_valid[i] = false;
+        bool is_listed = index->population == population || (index->marked && index->marked->of->members == population);
+        if (keeps_ranks && join_of(index) && index->kind == INDEX_MARKS) continue;
+        if (is_listed || (index->grouping && index->grouping->keys.population == population)) s->is_valid[i] = false;
     }
     invalidate_with_marks(s);
 }
+
+void invalidate_population(scheduler *s, int population) { invalidate_lists(s, population, false); }
+void invalidate_by_flagged_deaths(scheduler *s, int population) { invalidate_lists(s, population, true); }
 
 /* Compaction changes ranks, and the next neighbour index has other slots. */
 void keep_dynamic_indexes(scheduler *s, const phase *ph) {

@@ -6,8 +6,8 @@
  *
  * Ranks then have gaps, but keep their order, and that is all that lots, ties and the ids of newborns depend on. */
 #include "kernels/state.h"
+#include "plan/fates.h"
 #include "plan/steps.h"
-#include "support/knobs.h"
 
 #include <string.h>
 
@@ -98,14 +98,6 @@ ir_node *is_flagged_dead(const planner *p, ir_builder *b, int population, ir_nod
     return IR_OP(b, LT, ir_int(b, 0), ir_load(b, flags, rank, NULL, (ir_range){0, 1}));
 }
 
-/* Ranks are slots, and no field has to become nil. */
-static bool may_keep_dead(const planner *p, int population) {
-    for (int i = 0; i < p->model->population_count; i++)
-        for (int k = 0; k < p->populations[i].field_count; k++)
-            if (is_ref(&p->fields[i][k]) && p->fields[i][k].type.target == population) return false;
-    return p->populations[population].kind == MC_AGENTS && !p->plans[population].sorted;
-}
-
 static removal choose_removal(planner *p, int number, int population) {
     const planned_rule *killer = &p->rules.items[number];
     const phase *last = killer->parts[killer->parts[PART_WINNERS] ? PART_WINNERS : PART_BODY];
@@ -123,10 +115,10 @@ static removal choose_removal(planner *p, int number, int population) {
 
 void defer_removals(planner *p) {
     int count = p->model->population_count;
-    for (int i = 0; i < p->rules.count && !integer_setting(p->c, "plain_indexes"); i++) {
+    for (int i = 0; i < p->rules.count; i++) {
         removal *removals = p->rules.items[i].removals = NEW_ARRAY(p->c->arena, removal, count);
         for (int population = 0; population < count; population++) {
-            if (may_keep_dead(p, population)) removals[population] = choose_removal(p, i, population);
+            if (has_plain_ranks(p, population)) removals[population] = choose_removal(p, i, population);
             p->plans[population].keeps_dead |= removals[population] != REMOVED_AT_ONCE;
         }
     }

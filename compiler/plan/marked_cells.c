@@ -1,10 +1,7 @@
 /* Lists by cell in a grid that is mostly empty. The counting sort of plan/grouping.c takes a prefix sum over all cells.
  * Here some cells are marked first, and the sort is by their numbers; see kernels/algorithms/marked_cells.c.
  *
- * The marked cells are those of the members. Or, if rules only ask about the cells in which another population stands,
- * they are that one's, and no other member is listed: a semi-join.
- *
- *     each wolf: @cell.sheep.sample   =>   mark the wolves' cells; list the sheep in marked cells */
+ * The marked cells are those of the members. This file also chooses between that and a semi-join (semi_joins.c). */
 #include "builtins/cells.h"
 #include "kernels/state.h"
 #include "plan/index.h"
@@ -17,37 +14,23 @@
 
 enum { ALL_CELLS, CELLS_OF_MEMBERS, CELLS_OF_ASKERS };
 /* A smaller grid is summed in less time than marking takes launches. */
-enum { MIN_CELLS_ON_GPU = 1 << 22, MIN_CELLS_ON_CPU = 1 << 16, MIN_CELLS_PER_MARK = 16 };
+enum { MIN_CELLS_ON_GPU = 1 << 22, MIN_CELLS = 1 << 16, MIN_CELLS_PER_MARK = 16 };
+enum { MAX_JOINED_IN_CELL = 2 }; /* on average, as one thread walks a cell's linked list */
 enum { CLEARING_THREADS = 256, WORDS_PER_CLEARING = 2048 };
 
 typedef struct {
-    const planner *p;
     const grouping *g;
-    int askers; /* the population whose cells are asked about; MC_NONE before the first question */
-    bool is_used, is_possible, asks_elsewhere;
+    bool is_used, is_possible;
 } survey;
 
-static bool is_start(const grouping *g, const ir_node *node) {
+bool is_start_in(const grouping *g, const ir_node *node) {
     return node->op == IR_CALL && strcmp(node->name, "mc_start_of") == 0 &&
            node->arg[0]->place->buffer == g->keys.local;
 }
 
-/* The population of the agent whose cell the key is, or the key after; else MC_NONE. */
-static int standing_at(const survey *s, const ir_node *key) {
-    if (key->op == IR_ADD && ir_is_constant(key->arg[1], 1)) key = key->arg[0];
-    if (key->op != IR_SUB || !ir_is_constant(key->arg[1], 1)) return MC_NONE;
-    const ir_node *ref = key->arg[0];
-    if (ref->op != IR_LOAD || ref->place->field != 0) return MC_NONE;
-    int population = ref->place->population;
-    return s->p->model->populations[population].grid == s->g->keys.population ? population : MC_NONE;
-}
-
 static void note_use(ir_node *node, void *data) {
     survey *s = data;
-    if (is_start(s->g, node)) {
-        int askers = standing_at(s, node->arg[2]);
-        s->asks_elsewhere |= askers == MC_NONE || (s->is_used && askers != s->askers);
-        s->askers = askers;
+    if (is_start_in(s->g, node)) {
         s->is_used = true;
         return;
     }
@@ -98,13 +81,15 @@ static marked_cells declare_marks(planner *p, const grouping *g, const char *nam
     return made;
 }
 
-static int usual_marks(const planner *p, const grouping *g, int askers) {
+/* A join costs more for each asker than marking does for each member, but it survives deaths. */
+static int usual_marks(const planner *p, const grouping *g, join_list joins) {
     int64_t cells = cell_count(&p->model->populations[g->keys.population]);
-    int64_t members = expected_count(p->c, g->members),
-            asking = askers == MC_NONE ? cells : expected_count(p->c, askers);
-    if ((asking < members ? asking : members) * MIN_CELLS_PER_MARK > cells) return ALL_CELLS;
-    if (cells < (p->c->target->is_simt ? MIN_CELLS_ON_GPU : MIN_CELLS_ON_CPU)) return ALL_CELLS;
-    return asking <= members ? CELLS_OF_ASKERS : CELLS_OF_MEMBERS;
+    int64_t members = expected_count(p->c, g->members), asking = 0;
+    for (int i = 0; i < joins.count; i++) asking += expected_count(p->c, joins.items[i]->askers);
+    bool may_join = joins.count && asking * MIN_CELLS_PER_MARK <= cells && members <= MAX_JOINED_IN_CELL * cells;
+    if (may_join && cells >= MIN_CELLS && (asking < members || p->plans[g->members].keeps_dead)) return CELLS_OF_ASKERS;
+    bool is_large = cells >= (p->c->target->is_simt ? MIN_CELLS_ON_GPU : MIN_CELLS);
+    return is_large && members * MIN_CELLS_PER_MARK <= cells ? CELLS_OF_MEMBERS : ALL_CELLS;
 }
 
 typedef struct {
@@ -115,7 +100,7 @@ typedef struct {
 static void start_by_marks(ir_node *node, void *data) {
     const rewriter *r = data;
     const marked_cells *m = r->marked;
-    if (!is_start(m->of, node)) return;
+    if (!is_start_in(m->of, node)) return;
     ir_builder b = {.c = r->p->c};
     ir_node *const args[] = {ir_buffer(&b, m->keys.local),  ir_buffer(&b, m->keys.tiles),  node->arg[2],
                              ir_buffer(&b, m->words.local), ir_buffer(&b, m->words.tiles), ir_buffer(&b, m->marks)};
@@ -124,27 +109,25 @@ static void start_by_marks(ir_node *node, void *data) {
     node->name = "mc_start_of_marked";
 }
 
-const marked_cells *choose_marks(planner *p, const grouping *g) {
-    survey s = {.p = p, .g = g, .askers = MC_NONE, .is_possible = true};
+const marked_cells *choose_marks(planner *p, const grouping *g, join_list *joins) {
+    survey s = {.g = g, .is_possible = true};
     if (!is_by_cell(p->store, g) || g->buckets || serves_turns(p, g)) return NULL;
     if (cell_count(&p->model->populations[g->keys.population]) < MC_MARKS_IN_WORD) return NULL;
     walk_kernels(p, note_use, &s);
     if (!s.is_used || !s.is_possible) return NULL;
-    int askers = s.asks_elsewhere || s.askers == g->members ? MC_NONE : s.askers;
     const char *name = p->store->buffers.items[g->list].plan.name;
     keep_tally(p, &g->keys);
     marked_cells made = declare_marks(p, g, name);
     made.keys = declare_tally(p, FORMAT("%s, of its own cells", name), g->members);
-    tally of_askers =
-        askers == MC_NONE ? made.keys : declare_tally(p, FORMAT("%s, of cells asked about", name), askers);
+    join_list possible = declare_semi_joins(p, g);
 
     const char *knob_of = FORMAT("group_%s_by_%s", p->populations[g->members].name, p->fields[g->members][0].name);
-    int usual = usual_marks(p, g, askers);
-    int chosen = askers == MC_NONE
-                     ? KNOB(p->c, knob_of, "marked_cells", usual, ALL_CELLS, CELLS_OF_MEMBERS)
-                     : KNOB(p->c, knob_of, "marked_cells", usual, ALL_CELLS, CELLS_OF_MEMBERS, CELLS_OF_ASKERS);
-    if (chosen == ALL_CELLS) return NULL;
-    if (chosen == CELLS_OF_ASKERS) made.keys = of_askers;
+    int usual = usual_marks(p, g, possible);
+    int chosen = possible.count
+                     ? KNOB(p->c, knob_of, "marked_cells", usual, ALL_CELLS, CELLS_OF_MEMBERS, CELLS_OF_ASKERS)
+                     : KNOB(p->c, knob_of, "marked_cells", usual, ALL_CELLS, CELLS_OF_MEMBERS);
+    if (chosen == CELLS_OF_ASKERS) *joins = possible;
+    if (chosen != CELLS_OF_MEMBERS) return NULL;
     const marked_cells *marked = arena_copy(p->c->arena, &made, sizeof made);
     walk_kernels(p, start_by_marks, &(rewriter){p, marked});
     return marked;
@@ -165,10 +148,8 @@ void plan_marks(planner *p, const marked_cells *m, const char *name) {
     ir_node *word = items_of_block(&b, CLEARING_THREADS, WORDS_PER_CLEARING, words, &each);
     call_effect(&each, "mc_clear_marks", IR_ARGS(ir_buffer(&b, m->marks), word));
 
-    grouping by_cell = *m->of;
-    by_cell.members = markers;
     begin_kernel(p, &made.ops, &b, FORMAT("%s_mark", name), markers);
-    ir_node *cell = key_in_grouping(p, &b, &by_cell, ir_item(&b));
+    ir_node *cell = key_in_grouping(p, &b, m->of, ir_item(&b));
     call_effect(&b, "mc_mark_cell", IR_ARGS(ir_buffer(&b, m->marks), ir_buffer(&b, m->words.counts), cell));
 
     begin_scan(p, &made.ops, &b, FORMAT("%s_scan_marks", name), &m->words, MC_OVER_KEYS);

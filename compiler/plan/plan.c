@@ -1,4 +1,5 @@
 /* The planner's stages, each as a list of steps over all phases or populations. */
+#include "plan/fates.h"
 #include "plan/index.h"
 #include "plan/sorts.h"
 #include "plan/steps.h"
@@ -48,7 +49,9 @@ void lay_out_buffers(planner *p) {
 
 void optimise_kernels(planner *p) {
     defer_removals(p);
+    privatise_environment_adds(p);
     for (int i = 0; i < p->all.count; i++) bind_phase(p, p->all.items[i]);
+    set_newborns_aside(p);
     for (int i = 0; i < p->all.count; i++)
         if (!p->all.items[i]->turns) choose_warp_per_agent(p, p->all.items[i]);
     for (int i = 0; i < p->all.count; i++)

@@ -1,6 +1,7 @@
 /* Schedules one rule: its condition, its passes if it repeats, and in each pass its phases with their commits.
  *
  *     a rule that spawns and dies   =>   counting pass; make room; rule; append; compaction */
+#include "plan/fates.h"
 #include "plan/turns.h"
 
 static int links_by_first_end(const planner *p, int network) {
@@ -32,12 +33,13 @@ static void add_all_at_once(scheduler *s, const phase *ph) {
     planner *p = s->p;
     int count = p->model->population_count;
     rebuild_for(s, ph, false); /* no sort may come between a counting pass and its rule */
-    if (ph->counting_pass) add_phase(s, ph->counting_pass);
-    for (int i = 0; i < count && !s->is_dry_run; i++)
+    bool counts_first = ph->counting_pass && !sets_newborns_aside(p, ph);
+    if (counts_first) add_phase(s, ph->counting_pass);
+    for (int i = 0; i < count && counts_first && !s->is_dry_run; i++)
         if (births_in(p, ph, i)) add_room_for(p, &s->ops, ph, i);
     add_phase(s, ph);
     if (ph->counts_cells) finish_sort(s, ph->population);
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < count && counts_first; i++) {
         if (!births_in(p, ph, i)) continue;
         if (!s->is_dry_run) add_append(p, &s->ops, ph, i);
         invalidate_population(s, i);
@@ -57,11 +59,14 @@ static void add_with_commit(scheduler *s, const planned_rule *rule, const phase 
     for (int i = 0; i < count; i++)
         if (p->populations[i].kind == MC_NETWORK) commit_links(s, rule, ph, i);
     for (int i = 0; i < count; i++) {
-        if (p->populations[i].kind == MC_NETWORK || !kills(p, ph, i)) continue;
+        bool has_newborns = i == ph->population && sets_newborns_aside(p, ph);
+        if (p->populations[i].kind == MC_NETWORK || (!kills(p, ph, i) && !has_newborns)) continue;
         bool is_last = !rule->parts[PART_WINNERS] || ph == rule->parts[PART_WINNERS];
-        bool waits = is_last && removal_in(rule, i) != REMOVED_AT_ONCE;
-        if (!s->is_dry_run && !waits) add_compaction(p, &s->ops, i, NULL, has_open_claims(rule, ph, i));
-        invalidate_population(s, i);
+        bool removes = kills(p, ph, i) && (!is_last || removal_in(rule, i) == REMOVED_AT_ONCE);
+        (removes || has_newborns ? invalidate_population : invalidate_by_flagged_deaths)(s, i);
+        if (s->is_dry_run) continue;
+        if (has_newborns) add_ops(p, &s->ops, plan_fates(p, i, ph, removes));
+        else if (removes) add_compaction(p, &s->ops, i, NULL, has_open_claims(rule, ph, i));
     }
     keep_dynamic_indexes(s, ph);
 }

@@ -28,7 +28,7 @@ static void note_node(ir_node *node, void *data) {
 
 void choose_warp_per_agent(planner *p, const phase *ph) {
     planned_kernel *kernel = p->kernels.items[ph->kernel];
-    if (kernel->ir.form != IR_PER_ITEM || kernel->over != MC_OVER_AGENTS) return;
+    if (kernel->ir.form != IR_PER_ITEM || kernel->over != MC_OVER_AGENTS || kernel->accumulated_words) return;
     int64_t agents = expected_count(p->c, kernel->ir.population);
     survey s = {.c = p->c, .is_possible = true};
     if (agents <= MAX_AGENTS) ir_walk(&kernel->ir.body, note_node, &s);

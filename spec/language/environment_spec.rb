@@ -1,6 +1,8 @@
 # frozen_string_literal: true
 
 RSpec.describe "The environment" do
+  include Variables
+
   market = MasCUDA.model do
     environment do
       field price: :int, demand: :int, dearest: ref(:buyers)
@@ -47,6 +49,39 @@ RSpec.describe "The environment" do
     it "loses a ref to an agent that is deleted" do
       sim = start(market).step
       expect { sim.buyers.delete([2]) }.to change { sim.env[:dearest] }.from(2).to(nil)
+    end
+  end
+
+  describe "when each thread sums its own adds" do
+    tills = MasCUDA.model do
+      param price: 1
+      environment { field takings: :int, balance: :long, served: :int }
+
+      agents :buyers, count: 300 do
+        field paid: :int
+
+        rule :pay do
+          env.add(takings: price) if id.odd?
+          3.times { env.add(balance: (id * step) - 200) }
+          env.add(balance: id < 100 ? -2_000_000_000 : 7, takings: 1)
+        end
+        rule(:queue, rounds: 3) { claim(buyers[id % 7]) { env.add(served: (id % 5) + env.served) } }
+      end
+    end
+
+    def totals(sim) = %i[takings balance served].map { sim.env[_1] }
+
+    on_backends(COMPILED_BACKENDS) do
+      it "gives Ruby's totals, after each round too" do
+        actual = [0, 1].map { |fused| with_knobs("private_adds=1 persistent=#{fused}") { totals(start(tills).run(2)) } }
+        expect(actual).to all(eq(totals(start(tills, backend: :ruby).run(2))))
+      end
+
+      it "raises if a total does not fit" do
+        with_knobs("private_adds=1") do
+          expect { start(tills, price: 2**30).step }.to raise_error(MasCUDA::RuleError, /does not fit `@takings`/)
+        end
+      end
     end
   end
 end

@@ -102,7 +102,7 @@ RSpec.describe "Removals, lists and worklists that do only what a step needs" do
       end
 
       expect_as_in_ruby(model, knobs: %w[marked_cells=1 marked_cells=2], owls: %i[cell seen])
-      expect(with_knobs("marked_cells=2") { plan_of(model) }).to include("launch group_mice_by_cell_mark\n")
+      expect(with_knobs("marked_cells=2") { plan_of(model) }).to include("launch join_owls_with_mice_link\n")
     end
 
     it "gives the same state in many blocks and tiles as with whole lists and prompt removals" do

@@ -1,10 +1,8 @@
 /* Lists of agents by a key: by cell, by a ref field, by either end of a link. A counting sort puts each
  * key's entries together, in the order in which atomics let them come, and a last kernel sorts them.
  * An entry is (what to order by << 32 | rank). */
+#include "kernels/algorithms/run_sorting.h"
 #include "kernels/algorithms/scan.h"
-#include "kernels/arch/arch.h"
-
-enum { MAX_INSERTED = 24 };
 
 /* A negative key is in no list. */
 void mc_group_enter(int32_t *counts, ticket *tickets, uint32_t rank, int32_t key) {
@@ -50,31 +48,7 @@ static run run_from(const uint32_t *local, const uint32_t *tiles, const ticket *
     return (run){place, start_of(local, tiles, key) == place ? start_of(local, tiles, key + 1) - place : 0};
 }
 
-static void sort_few(uint64_t *entries, uint32_t count) {
-    for (uint32_t i = 1; i < count; i++) {
-        uint64_t entry = entries[i];
-        uint32_t at = i;
-        for (; at > 0 && entries[at - 1] > entry; at--) entries[at] = entries[at - 1];
-        entries[at] = entry;
-    }
-}
-
 #if MC_IS_GPU
-/* A bitonic network whose every exchange puts the lesser first, so that any count will do. */
-__attribute__((always_inline)) static void sort_many(volatile uint64_t *entries, uint32_t count) {
-    for (uint32_t half = 1; half < count; half *= 2)
-        for (uint32_t distance = half; distance > 0; distance /= 2) {
-            for (uint32_t pair = (uint32_t)mc_thread_number();; pair += MC_GROUP_THREADS) {
-                uint32_t low = 2 * pair - (pair & (distance - 1)),
-                         high = low ^ (distance == half ? 2 * half - 1 : distance);
-                if (low >= count || mc_thread_number() >= MC_GROUP_THREADS) break;
-                uint64_t x = entries[low], y = high < count ? entries[high] : UINT64_MAX;
-                if (x > y) entries[low] = y, entries[high] = x;
-            }
-            mc_barrier();
-        }
-}
-
 /* A thread sorts a short run, and the whole block each long one. */
 __attribute__((always_inline)) void mc_group_sort(const uint32_t *local, const uint32_t *tiles, const mc_tally *tally,
                                                   const ticket *tickets, uint64_t *list, uint32_t block,
@@ -96,29 +70,6 @@ __attribute__((always_inline)) void mc_group_sort(const uint32_t *local, const u
 static run run_of(const uint32_t *local, const uint32_t *tiles, uint32_t key) {
     uint32_t first = start_of(local, tiles, key);
     return (run){first, start_of(local, tiles, key + 1) - first};
-}
-
-static void push_down(uint64_t *heap, uint64_t at, uint64_t count) {
-    uint64_t entry = heap[at];
-    for (uint64_t child; (child = 2 * at + 1) < count; at = child) {
-        child += child + 1 < count && heap[child] < heap[child + 1];
-        if (heap[child] <= entry) break;
-        heap[at] = heap[child];
-    }
-    heap[at] = entry;
-}
-
-static void sort_many(uint64_t *entries, uint32_t count) {
-    uint32_t in_order = 1;
-    while (in_order < count && entries[in_order - 1] < entries[in_order]) in_order++;
-    if (in_order == count) return;
-    for (uint32_t at = count / 2; at-- > 0;) push_down(entries, at, count);
-    while (--count > 0) {
-        uint64_t greatest = entries[0];
-        entries[0] = entries[count];
-        entries[count] = greatest;
-        push_down(entries, 0, count);
-    }
 }
 
 /* There are as many buckets as places, so a block can take a range of them, and need not look up their keys. */

@@ -5,9 +5,7 @@
  * mc_scan_flags does the same for bytes of 0 or 1, which it does not clear. In place of sums it lists where in the tile
  * those that are 1 lie, so that finding the one at a given place takes a search of the tiles alone. */
 #include "kernels/algorithms/scan.h"
-#include "kernels/arch/arch.h"
-
-static uint32_t plus(uint32_t x, uint32_t y) { return x + y < INT32_MAX ? x + y : INT32_MAX; }
+#include "kernels/algorithms/block_scan.h"
 
 static int32_t publish(int32_t keys, volatile mc_tally *tally, uint32_t total) {
     *(mc_tally *)tally =
@@ -16,27 +14,6 @@ static int32_t publish(int32_t keys, volatile mc_tally *tally, uint32_t total) {
 }
 
 #if MC_IS_GPU
-static uint32_t through_warp(uint32_t value, int32_t lane) {
-    for (int32_t distance = 1; distance < 32; distance *= 2) {
-        uint32_t below = from_lower_lane(value, distance);
-        if (lane >= distance) value = plus(value, below);
-    }
-    return value;
-}
-
-/* The sum of the values of the threads before this one. */
-__attribute__((always_inline)) static uint32_t before_in_block(uint32_t value, uint32_t *total) {
-    static MC_SHARED uint32_t of_warp[32] __attribute__((loader_uninitialized));
-    int32_t lane = mc_thread_number() % 32, warp = mc_thread_number() / 32;
-    uint32_t sum = through_warp(value, lane);
-    if (lane == 31) of_warp[warp] = sum;
-    mc_barrier();
-    uint32_t own = lane < MC_SCAN_THREADS / 32 ? of_warp[lane] : 0, warps = through_warp(own, lane);
-    mc_barrier();
-    *total = from_lane(warps, 31);
-    return from_lane(warps - own, warp) + sum - value;
-}
-
 /* What follows once a block knows its tile's total. */
 __attribute__((always_inline)) static int32_t scan_tiles(int32_t keys, volatile uint32_t *tiles,
                                                          volatile mc_tally *tally, int32_t tile, uint32_t total) {

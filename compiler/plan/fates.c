@@ -1,0 +1,222 @@
+/* Commits deaths and births together. An agent that has at most one child of its own kind needs no counting pass: the
+ * rule writes the child at the parent's slot in a second set of buffers, and flags the parent. One prefix sum over both
+ * kinds of flags then places survivors and children alike; see kernels/algorithms/fates.c.
+ *
+ *     counting pass; make room; rule; append; scan the dead; move; recount   =>   rule; scan and make room; move */
+#include "plan/fates.h"
+
+#include "kernels/algorithms/fates.h"
+#include "kernels/state.h"
+#include "passes/passes.h"
+#include "plan/layout.h"
+#include "plan/scheduler.h"
+#include "support/knobs.h"
+
+#include <string.h>
+
+enum { MOVING_THREADS = 256, MOVED_IN_BLOCK = 512 };
+
+typedef struct {
+    int words, tiles, totals;
+    int parents; /* a flag for each agent */
+} fate_buffers;
+
+bool has_plain_ranks(const planner *p, int population) {
+    for (int i = 0; i < p->model->population_count; i++)
+        for (int k = 0; k < p->populations[i].field_count; k++)
+            if (is_ref(&p->fields[i][k]) && p->fields[i][k].type.target == population) return false;
+    return p->populations[population].kind == MC_AGENTS && !p->plans[population].sorted &&
+           !integer_setting(p->c, "plain_indexes");
+}
+
+/* All rules of a population share these buffers. */
+static int buffer_named(planner *p, const char *name, mc_holds holds, int population, int bytes) {
+    for (int i = 0; i < p->store->buffers.count; i++)
+        if (strcmp(p->store->buffers.items[i].plan.name, name) == 0) return i;
+    return store_buffer(p->store, name, holds, population, bytes);
+}
+
+static fate_buffers buffers_of(planner *p, int population) {
+    const char *name = p->populations[population].name;
+    fate_buffers made;
+    made.words = buffer_named(p, FORMAT("%s, fates", name), MC_HOLDS_KEYS, population, 1);
+    made.tiles =
+        buffer_named(p, FORMAT("%s, fates of tiles", name), MC_HOLDS_KEY_TILES, population, sizeof(mc_fate_sums));
+    made.totals = buffer_named(p, FORMAT("%s, fates in all", name), MC_HOLDS_ONE, MC_NONE, sizeof(mc_fate_totals));
+    made.parents = buffer_named(p, FORMAT("%s, parents", name), MC_HOLDS_KEYS, population, 1);
+    return made;
+}
+
+/* Has the children's copy of the record in which that field lies. */
+static int newborns_buffer(planner *p, int population, int field) {
+    mc_buffer_plan own = p->store->buffers.items[p->fields[population][field].buffer].plan;
+    return buffer_named(p, FORMAT("%s, newborn", own.name), own.holds, population, own.bytes);
+}
+
+typedef struct {
+    planner *p;
+    int population;
+    const tally *births;
+    ir_map is_place; /* of each node: whether it is a newborn's rank or id, or a part of one */
+    bool is_possible;
+} survey;
+
+static bool *is_place(survey *s, const ir_node *node) { return ir_note(&s->is_place, node->id); }
+
+static bool stores_id(const survey *s, const ir_node *node) {
+    return node->op == IR_STORE && node->place->buffer == s->p->populations[s->population].ids;
+}
+
+/* A child's rank is not known yet, so it may serve only to store the child. */
+static void note_use_of_place(ir_node *node, void *data) {
+    survey *s = data;
+    bool is_place_now = node->op == IR_CALL && strcmp(node->name, "mc_start_of") == 0 &&
+                        node->arg[0]->place->buffer == s->births->local;
+    bool stores_field = node->op == IR_STORE && node->integer == IR_NEWBORNS;
+    for (int i = 0; i < node->arg_count; i++) {
+        if (!*is_place(s, node->arg[i])) continue;
+        is_place_now = node->op == IR_ADD;
+        s->is_possible &= is_place_now || stores_id(s, node) || (stores_field && i == 0);
+    }
+    if (stores_field) s->is_possible &= node->place->field < s->p->populations[s->population].field_count;
+    *is_place(s, node) = is_place_now;
+}
+
+/* The counting pass may do nothing but count, to at most 1. */
+static void note_output(ir_node *node, void *data) {
+    survey *s = data;
+    if (!ir_has_effect(node)) return;
+    s->is_possible &= node->op == IR_STORE && node->place->buffer == s->births->counts && node->arg[2]->range.high <= 1;
+}
+
+static void store_aside(ir_node *node, void *data) {
+    const survey *s = data;
+    if (node->op != IR_STORE || (node->integer != IR_NEWBORNS && !stores_id(s, node))) return;
+    ir_builder b = {.c = s->p->c};
+    ir_place place = *node->place;
+    if (stores_id(s, node)) {
+        place = ir_buffer_place(buffers_of(s->p, s->population).parents, 0, IR_U8);
+        node->arg[2] = ir_int(&b, 1);
+    } else {
+        place.buffer = newborns_buffer(s->p, s->population, place.field);
+        place.population = place.field = MC_NONE;
+    }
+    node->place = arena_copy(b.c->arena, &place, sizeof place);
+    node->arg[0] = ir_item(&b);
+    node->integer = IR_ANYONES;
+}
+
+static void drop_counting_pass(planner *p, phase *ph) {
+    p->kernels.items[ph->counting_pass->kernel]->ir.body = (ir_block){0};
+    int kept = 0;
+    for (int i = 0; i < p->all.count; i++)
+        if (p->all.items[i] != ph->counting_pass) p->all.items[kept++] = p->all.items[i];
+    p->all.count = kept;
+}
+
+static void try_setting_aside(planner *p, phase *ph) {
+    survey s = {p, ph->population, births_in(p, ph, ph->population), IR_MAP(p->c->arena, bool), true};
+    if (!s.births || !has_plain_ranks(p, ph->population)) return;
+    ir_kernel *kernel = &p->kernels.items[ph->kernel]->ir;
+    ir_walk(&p->kernels.items[ph->counting_pass->kernel]->ir.body, note_output, &s);
+    ir_walk(&kernel->body, note_use_of_place, &s);
+    if (!s.is_possible) return;
+    ir_walk(&kernel->body, store_aside, &s);
+    remove_dead_code(p->c, kernel);
+    drop_counting_pass(p, ph);
+}
+
+bool sets_newborns_aside(const planner *p, const phase *ph) {
+    return births_in(p, ph, ph->population) && !p->kernels.items[ph->counting_pass->kernel]->ir.body.first;
+}
+
+void set_newborns_aside(planner *p) {
+    for (const planned_rule *rule = p->rules.items; rule < p->rules.items + p->rules.count; rule++)
+        if (!rule->parts[PART_WINNERS]) try_setting_aside(p, rule->parts[PART_BODY]);
+}
+
+static void add_counting(planner *p, op_list *ops, int population, const phase *parents, bool removes_dead) {
+    fate_buffers buffers = buffers_of(p, population);
+    ir_builder b;
+    begin_block_kernel(p, ops, &b,
+                       FORMAT("%s_%s_scan", removes_dead ? "compact" : "append", p->populations[population].name),
+                       population, MC_SCAN_THREADS, MC_SCAN_TILE)
+        ->over = MC_OVER_KEYS;
+    const char *function = !parents ? "deaths" : removes_dead ? "deaths_and_births" : "births";
+    int dead = removes_dead ? store_dead(p->store, population)->counts : buffers.parents;
+    ir_node *born = ir_call(&b, IR_EFFECT, FORMAT("mc_count_%s", function), IR_INT,
+                            IR_ARGS(ir_population_header(&b, population), ir_buffer(&b, dead),
+                                    ir_buffer(&b, parents ? buffers.parents : dead), ir_buffer(&b, buffers.words),
+                                    ir_buffer(&b, buffers.tiles), ir_buffer(&b, buffers.totals), ir_item(&b)));
+    if (!parents) return;
+    ir_open_if(&b, IR_OP(&b, LE, ir_int(&b, 0), born));
+    make_room(p, &b, parents, population, born);
+}
+
+static ir_node *flagged_before(ir_builder *b, const char *function, fate_buffers buffers, ir_node *rank) {
+    ir_node *before =
+        ir_call(b, IR_CALL, function, IR_INT, IR_ARGS(ir_buffer(b, buffers.words), ir_buffer(b, buffers.tiles), rank));
+    before->range = IR_ANY_INDEX;
+    return before;
+}
+
+#define TOTAL(b, buffers, member, storage, range)                                                                      \
+    ir_input(b, ir_buffer_place((buffers).totals, offsetof(mc_fate_totals, member), storage), range)
+
+static void move_survivor(planner *p, op_list *ops, ir_builder b, int population, ir_node *rank) {
+    fate_buffers buffers = buffers_of(p, population);
+    const mc_population *moved = &p->populations[population];
+    ir_open_if(&b, ir_call(&b, IR_CALL, "mc_survives", IR_BOOL, IR_ARGS(ir_buffer(&b, buffers.words), rank)));
+    ir_node *to = IR_OP(&b, SUB, rank, flagged_before(&b, "mc_dead_before", buffers, rank));
+    IR_OP(&b, COPY, ir_buffer(&b, store_moving_ids(p->store, population)), to, ir_buffer(&b, moved->ids), rank);
+    move_records(p, ops, &b, population, moved->field_count, rank, to);
+}
+
+static void move_child(planner *p, ir_builder b, int population, ir_node *rank, bool removes_dead) {
+    fate_buffers buffers = buffers_of(p, population);
+    const mc_population *moved = &p->populations[population];
+    ir_open_if(&b, ir_call(&b, IR_CALL, "mc_is_parent", IR_BOOL, IR_ARGS(ir_buffer(&b, buffers.words), rank)));
+    ir_node *earlier = flagged_before(&b, "mc_born_before", buffers, rank);
+    ir_node *to = IR_OP(&b, ADD, TOTAL(&b, buffers, survivors, IR_I32, IR_ANY_COUNT), earlier);
+    ir_node *id = IR_OP(&b, ADD, TOTAL(&b, buffers, first_id, IR_I64, ((ir_range){0, MC_MAX_ID})), earlier);
+    int ids = removes_dead ? store_moving_ids(p->store, population) : moved->ids;
+    ir_store(&b, ir_buffer_place(ids, 0, IR_I64), to, NULL, id);
+    for (int i = 0; i < moved->field_count; i++) {
+        int buffer = moved->fields[i].buffer;
+        if (moved->fields[i].offset > 0) continue;
+        IR_OP(&b, COPY, ir_buffer(&b, removes_dead ? store_partner(p->store, buffer) : buffer), to,
+              ir_buffer(&b, newborns_buffer(p, population, i)), rank);
+    }
+}
+
+/* It takes the count from the totals, so one of its threads can change the header. */
+static void add_move(planner *p, op_list *ops, int population, bool has_births, bool removes_dead) {
+    fate_buffers buffers = buffers_of(p, population);
+    ir_builder b, first_block, once, each;
+    begin_block_kernel(p, ops, &b,
+                       FORMAT("%s_%s_move", removes_dead ? "compact" : "append", p->populations[population].name),
+                       population, MOVING_THREADS, MOVED_IN_BLOCK);
+    ir_put_if(&b, IR_OP(&b, EQ, ir_item(&b), ir_int(&b, 0)), &first_block);
+    share_in_block(&first_block, MOVING_THREADS, 1, &once);
+    call_effect(&once, "mc_recount_by_fates",
+                IR_ARGS(ir_population_header(&b, population), ir_buffer(&b, buffers.totals)));
+    ir_node *count = TOTAL(&b, buffers, count, IR_I32, IR_ANY_COUNT);
+    ir_node *rank = items_of_block(&b, MOVING_THREADS, MOVED_IN_BLOCK, count, &each);
+    if (removes_dead) move_survivor(p, ops, each, population, rank);
+    if (has_births) move_child(p, each, population, rank, removes_dead);
+}
+
+/* The ids are copied back, not swapped, so that the host always finds them in one buffer, even after a failure. */
+op_list plan_fates(planner *p, int population, const phase *parents, bool removes_dead) {
+    mc_population *changed = &p->populations[population];
+    op_list ops = {0};
+    changed->varies = true;
+    add_counting(p, &ops, population, parents, removes_dead);
+    add_move(p, &ops, population, parents != NULL, removes_dead);
+    if (!removes_dead) return ops;
+    ir_builder b;
+    begin_kernel(p, &ops, &b, FORMAT("compact_%s_ids", changed->name), population);
+    IR_OP(&b, COPY, ir_buffer(&b, changed->ids), ir_item(&b), ir_buffer(&b, store_moving_ids(p->store, population)),
+          ir_item(&b));
+    return ops;
+}
