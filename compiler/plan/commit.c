@@ -7,20 +7,6 @@
 #include "plan/layout.h"
 #include "plan/scheduler.h"
 
-void make_room(planner *p, ir_builder *b, const phase *ph, int newborn, ir_node *born) {
-    const planned_kernel *parent = p->kernels.items[ph->kernel];
-    const char *name = p->populations[newborn].name;
-    planned_kernel *kernel = p->kernels.items[p->kernels.count - 1];
-    kernel->pauses = true;
-    kernel->owner = parent->owner;
-    b->where = parent->ir.where;
-    ir_node *control = ir_buffer(b, MC_BUFFER_CONTROL), *op = ir_make(b, IR_ARGUMENT, NULL);
-    ir_node *fits =
-        ir_call(b, IR_EFFECT, "mc_make_room", IR_BOOL, IR_ARGS(control, ir_population_header(b, newborn), born, op));
-    ir_call(b, IR_CHECK, FORMAT("the %s would be too many: a population holds fewer than 2**31", name), IR_VOID,
-            IR_ARGS(fits));
-}
-
 void add_room_for(planner *p, op_list *ops, const phase *ph, int newborn) {
     const char *name = FORMAT("%s_room_for_%s", p->kernels.items[ph->kernel]->ir.name, p->populations[newborn].name);
     ir_builder b;

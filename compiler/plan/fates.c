@@ -8,8 +8,8 @@
 #include "kernels/algorithms/fates.h"
 #include "kernels/state.h"
 #include "passes/passes.h"
+#include "plan/builder.h"
 #include "plan/layout.h"
-#include "plan/scheduler.h"
 #include "support/knobs.h"
 
 #include <string.h>
@@ -133,6 +133,20 @@ bool sets_newborns_aside(const planner *p, const phase *ph) {
 void set_newborns_aside(planner *p) {
     for (const planned_rule *rule = p->rules.items; rule < p->rules.items + p->rules.count; rule++)
         if (!rule->parts[PART_WINNERS]) try_setting_aside(p, rule->parts[PART_BODY]);
+}
+
+void make_room(planner *p, ir_builder *b, const phase *ph, int newborn, ir_node *born) {
+    const planned_kernel *parent = p->kernels.items[ph->kernel];
+    const char *name = p->populations[newborn].name;
+    planned_kernel *kernel = p->kernels.items[p->kernels.count - 1];
+    kernel->pauses = true;
+    kernel->owner = parent->owner;
+    b->where = parent->ir.where;
+    ir_node *control = ir_buffer(b, MC_BUFFER_CONTROL), *op = ir_make(b, IR_ARGUMENT, NULL);
+    ir_node *fits =
+        ir_call(b, IR_EFFECT, "mc_make_room", IR_BOOL, IR_ARGS(control, ir_population_header(b, newborn), born, op));
+    ir_call(b, IR_CHECK, FORMAT("the %s would be too many: a population holds fewer than 2**31", name), IR_VOID,
+            IR_ARGS(fits));
 }
 
 static void add_counting(planner *p, op_list *ops, int population, const phase *parents, bool removes_dead) {

@@ -10,6 +10,10 @@ bool has_plain_ranks(const planner *p, int population); /* whether it is such a 
 void set_newborns_aside(planner *p);
 bool sets_newborns_aside(const planner *p, const phase *ph);
 
+/* For one thread of the newest kernel: pauses the step if the phase's newborns, however they were counted, do not fit.
+ */
+void make_room(planner *p, ir_builder *b, const phase *ph, int newborn, ir_node *born);
+
 /* `parents` is the phase that has put newborns aside, or NULL. */
 op_list plan_fates(planner *p, int population, const phase *parents, bool removes_dead);
 

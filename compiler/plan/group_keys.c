@@ -3,6 +3,8 @@
 #include "plan/index.h"
 #include "plan/steps.h"
 
+#include <string.h>
+
 static ir_node *rank_in(const planner *p, ir_builder *b, int population, int field, ir_node *slot) {
     return IR_OP(b, SUB, load_placed(p, b, population, field, 0, slot), ir_int(b, 1));
 }
@@ -23,4 +25,9 @@ ir_node *key_in_grouping(const planner *p, ir_builder *b, const grouping *g, ir_
 
 ir_node *order_in_grouping(const planner *p, ir_builder *b, const grouping *g, ir_node *slot) {
     return g->by_other_end ? rank_in(p, b, g->members, 1 - g->field, slot) : ir_int(b, 0);
+}
+
+bool is_start_in(const grouping *g, const ir_node *node) {
+    return node->op == IR_CALL && strcmp(node->name, "mc_start_of") == 0 &&
+           node->arg[0]->place->buffer == g->keys.local;
 }

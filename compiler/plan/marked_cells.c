@@ -10,7 +10,6 @@
 #include "support/knobs.h"
 
 #include <limits.h>
-#include <string.h>
 
 enum { ALL_CELLS, CELLS_OF_MEMBERS, CELLS_OF_ASKERS };
 /* A smaller grid is summed in less time than marking takes launches. */
@@ -22,11 +21,6 @@ typedef struct {
     const grouping *g;
     bool is_used, is_possible;
 } survey;
-
-bool is_start_in(const grouping *g, const ir_node *node) {
-    return node->op == IR_CALL && strcmp(node->name, "mc_start_of") == 0 &&
-           node->arg[0]->place->buffer == g->keys.local;
-}
 
 static void note_use(ir_node *node, void *data) {
     survey *s = data;

@@ -26,8 +26,7 @@ void invalidate_population(scheduler *s, int population);
 void invalidate_by_flagged_deaths(scheduler *s, int population); /* see lazy_deletion.c */
 void keep_dynamic_indexes(scheduler *s, const phase *ph);        /* after its commit */
 
-/* commit.c. The first is for one thread of the newest kernel, and the others append to `ops`. */
-void make_room(planner *p, ir_builder *b, const phase *ph, int newborn, ir_node *born);
+/* commit.c: each appends to `ops`. */
 void add_room_for(planner *p, op_list *ops, const phase *ph, int newborn);
 void add_recount(planner *p, op_list *ops, int population, ir_place total, bool are_dead);
 void add_append(planner *p, op_list *ops, const phase *ph, int newborn);
