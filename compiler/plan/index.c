@@ -41,9 +41,19 @@ ir_node *cell_of_slot(const planner *p, ir_builder *b, int population, ir_node *
     return cell_in_index(b, index_of(p, b, population), &p->populations[population].space, at);
 }
 
+/* Agents arrive from several rows of cells, in no pattern that a CPU's prefetcher follows. */
+static void prefetch_later_arrival(planner *p, ir_builder *b, int population) {
+    enum { AHEAD = 48 };
+    ir_node *last = IR_OP(b, SUB, ir_count(b, population), ir_int(b, 1));
+    ir_node *later = IR_OP(b, MIN, IR_OP(b, ADD, ir_item(b), ir_int(b, AHEAD)), last);
+    ir_node *slot = ir_load(b, ir_buffer_place(p->plans[population].arrivals, 4, IR_I32), later, NULL, IR_ANY_INDEX);
+    ir_access(b, IR_PREFETCH, ir_words(p->fields[population][0].buffer), IR_ARGS(slot, ir_int(b, 0)));
+}
+
 static void add_gather(planner *p, op_list *ops, ir_builder *b, int population) {
     const population_plan *planned = &p->plans[population];
     int ranks = p->populations[population].ranks;
+    if (p->c->target->needs_prefetch) prefetch_later_arrival(p, b, population);
     ir_node *rank = ir_load(b, ir_words(planned->arrivals), ir_item(b), NULL, IR_ANY_INDEX);
     ir_node *from = ir_load(b, ir_buffer_place(planned->arrivals, 4, IR_I32), ir_item(b), NULL, IR_ANY_INDEX);
     ir_node *at[MC_MAX_AXES];
