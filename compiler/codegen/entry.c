@@ -21,6 +21,7 @@ static void note_default_warps(ir_node *node, void *data) {
 static int choose_warps(const codegen *g) {
     int usual = MC_NONE;
     if (has_scratch(g)) ir_walk(&g->kernel->ir.body, note_default_warps, &usual);
+    if (usual == 0 && !is_single(g) && !g->kernel->takes_turns) usual = 32; /* else it takes too many for doubles */
     if (g->kernel->takes_turns && g->kernel->is_cooperative) usual = g->kernel->lacks_registers ? 32 : 0;
     if (usual == MC_NONE) return 0;
     return KNOB(g->c, g->kernel->ir.name, "warps", is_warp_per_agent(g) ? 16 : usual, 0, 16, 24, 32, 40, 48);

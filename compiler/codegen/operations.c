@@ -6,6 +6,8 @@
  */
 #include "codegen/values.h"
 
+#include <math.h>
+
 LLVMValueRef value_of(codegen *g, const ir_node *node) {
     switch (node->op) {
     case IR_CONSTANT:
@@ -76,6 +78,33 @@ LLVMValueRef shortened(const codegen *g, LLVMValueRef offset, double size) {
     return SELECT(g, far, FSUB(g, offset, period), offset);
 }
 
+/* Whether its lower 32 bits are 0, and the others are those of a finite single. */
+static bool fits_upper_half(double x) {
+    int exponent = 0;
+    double digits = ldexp(frexp(x, &exponent), 21);
+    return x > 0x1p-1000 && x < 0x1p1000 && digits == floor(digits);
+}
+
+static LLVMValueRef upper_half(const codegen *g, LLVMValueRef x) {
+    LLVMValueRef bits = LLVMBuildLShr(g->b, LLVMBuildBitCast(g->b, x, g->i64, ""), int64(g, 32), "");
+    return LLVMBuildBitCast(g->b, convert(g, bits, g->i32), LLVMFloatTypeInContext(g->context), "");
+}
+
+/* A GPU's arithmetic on doubles is slower than on integers. Doubles that are never negative have the order of their
+ * bits, and a NaN comes last. So where the limit stays the same, integers can make the comparison. */
+static LLVMValueRef compare_bits(const codegen *g, const ir_node *node, const LLVMValueRef *args) {
+    bool is_strict = node->op == IR_LT, has_limit = is_strict || node->op == IR_LE;
+    if (!g->target->is_simt || is_single(g)) return NULL;
+    if (node->op != IR_WITHIN && !(has_limit && ir_nature_of(node->arg[1]) == IR_LEAF)) return NULL;
+    if (!ir_is_never_negative(node->arg[0])) return NULL;
+    if (is_strict && node->arg[1]->op == IR_CONSTANT && fits_upper_half(node->arg[1]->real))
+        return FCMP(g, OLT, upper_half(g, args[0]), upper_half(g, args[1]));
+    LLVMValueRef limit = LLVMBuildBitCast(g->b, args[1], g->i64, "");
+    LLVMValueRef end = ADD(g, AND(g, limit, int64(g, INT64_MAX)), int64(g, !is_strict));
+    end = SELECT(g, FCMP(g, OGE, args[1], real(g, 0)), end, int64(g, 0));
+    return ICMP(g, ULT, LLVMBuildBitCast(g->b, args[0], g->i64, ""), end);
+}
+
 LLVMValueRef on_reals(codegen *g, const ir_node *node, const LLVMValueRef *args) {
     switch (node->op) {
     case IR_NEG: return LLVMBuildFNeg(g->b, args[0], "");
@@ -86,7 +115,8 @@ LLVMValueRef on_reals(codegen *g, const ir_node *node, const LLVMValueRef *args)
         return node->target && code_of(g, node->target)->interior ? offset : shortened(g, offset, node->arg[2]->real);
     }
     default: {
-        LLVMValueRef result = emit_instruction(g, node, args);
+        LLVMValueRef result = compare_bits(g, node, args);
+        if (!result) result = emit_instruction(g, node, args);
         LLVMValueRef admits = node->op == IR_WITHIN ? code_of(g, node->target)->admits : NULL;
         return admits ? AND(g, admits, result) : result;
     }

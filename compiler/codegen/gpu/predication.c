@@ -51,12 +51,57 @@ static void emit_set(codegen *g, const ir_block *block, const ir_node *set, LLVM
     if (stands_in(block, value)) code_of(g, value)->value = now;
 }
 
+/* Whether the node tests that the member is nearer than some limit, within the loop's own radius. */
+static bool tests_nearer(const ir_node *loop, const ir_node *test) {
+    if ((test->op != IR_LT && test->op != IR_LE) || ir_nature_of(test->arg[1]) != IR_LEAF) return false;
+    for (const ir_node *node = loop->body[0].first; node; node = node->next)
+        if (node->op == IR_WITHIN && node->target == loop) return node->arg[0] == test->arg[0];
+    return false;
+}
+
+static bool uses_any(const ir_node *user, const ir_node *first, const ir_node *end) {
+    for (const ir_node *node = first; node != end; node = node->next)
+        for (int i = 0; i < user->arg_count; i++)
+            if (user->arg[i] == node) return true;
+    return false;
+}
+
+/* The last of the nodes after the test that only update variables where it holds; or NULL if there are none. */
+static const ir_node *last_update_under(const ir_block *block, const ir_node *test) {
+    const ir_node *last = NULL;
+    for (const ir_node *node = test->next; node; node = node->next) {
+        if (node->op != IR_SET) continue;
+        const ir_node *value = node->arg[0];
+        if (value->op != IR_SELECT || value->arg[0] != test || value->arg[2] != held_before(block, node)) break;
+        last = node;
+    }
+    for (const ir_node *later = last ? last->next : NULL; later; later = later->next)
+        if (uses_any(later, test->next, last)) return NULL;
+    return last;
+}
+
+/* Few members pass such a test. The assembler predicates a short branch again, but then doubles need no selects. */
+static void emit_updates(codegen *g, const ir_node *test, const ir_node *last, LLVMValueRef predicate) {
+    LLVMBasicBlockRef updates = new_block(g, "nearer"), after = new_block(g, "updated");
+    LLVMValueRef holds = AND(g, predicate, value_of(g, test));
+    leave_unless(g, NOT(g, holds), updates, true);
+    jump_and_resume(g, after, updates);
+    for (const ir_node *node = test->next; node != last->next; node = node->next)
+        if (node->op == IR_SELECT && node->arg[0] == test) code_of(g, node)->value = value_of(g, node->arg[1]);
+        else emit_node(g, node, NULL);
+    continue_at(g, after);
+}
+
 static bool emit_predicated(codegen *g, const ir_node *branch) {
     if (branch->op != IR_IF || !g->unrolled || !can_predicate(branch, g->unrolled)) return false;
     LLVMValueRef predicate = value_of(g, branch->arg[0]);
-    for (const ir_node *node = branch->body[0].first; node; node = node->next)
+    for (const ir_node *node = branch->body[0].first; node; node = node->next) {
         if (node->op == IR_SET) emit_set(g, &branch->body[0], node, predicate);
         else emit_node(g, node, NULL);
+        bool may_branch = !is_single(g) && tests_nearer(g->unrolled, node);
+        const ir_node *last = may_branch ? last_update_under(&branch->body[0], node) : NULL;
+        if (last) emit_updates(g, node, last, predicate), node = last;
+    }
     return true;
 }
 
