@@ -69,10 +69,23 @@ static void note_long_loop(ir_node *node, void *found) { *(bool *)found |= ir_vi
 static int items_per_thread(compilation *c, const planned_kernel *kernel) {
     bool has_long_loop = false;
     ir_walk(&kernel->ir.body, note_long_loop, &has_long_loop);
-    if (has_long_loop || kernel->workspace != MC_NONE || kernel->takes_turns || kernel->over != MC_OVER_AGENTS) return 1;
+    if (has_long_loop || kernel->workspace != MC_NONE || kernel->takes_turns || kernel->over != MC_OVER_AGENTS)
+        return 1;
     int64_t spare = expected_count(c, kernel->ir.population) / MIN_GPU_THREADS;
     int usual = kernel->is_search && spare >= 4 ? 32 : spare >= 8 ? 8 : spare >= 4 ? 4 : spare >= 2 ? 2 : 1;
     return KNOB(c, kernel->ir.name, "items", usual, 1, 2, 4, 8, 32);
+}
+
+static void note_all_pairs(ir_node *node, void *found) { *(bool *)found |= node->op == IR_FOR && ir_visits_many(node); }
+
+/* Small blocks even out the loads of a GPU's multiprocessors. Among all pairs larger ones are a little faster, once
+ * there are several for each. */
+static int usual_threads(const compilation *c, const planned_kernel *kernel, bool has_loop) {
+    enum { MANY_FOR_ALL_PAIRS = 1 << 17 };
+    bool has_all_pairs = false;
+    ir_walk(&kernel->ir.body, note_all_pairs, &has_all_pairs);
+    if (has_all_pairs && expected_count(c, kernel->ir.population) >= MANY_FOR_ALL_PAIRS) return 256;
+    return has_loop && !kernel->specialised ? 128 : 256;
 }
 
 /* Shapes affect only speed, but a reduction's fixes the order of its sums, so it is the same on all targets. */
@@ -109,8 +122,7 @@ static void choose_shape(const planner *p, planned_kernel *kernel, bool has_loop
         out->items_per_block = tasks->blocks ? 1 : tasks->tasks_per_block * tasks->factor;
         if (tasks->blocks) out->max_blocks = tasks->blocks;
     } else if (target->is_simt) {
-        out->threads =
-            KNOB(p->c, kernel->ir.name, "threads", has_loop && !kernel->specialised ? 128 : 256, 64, 128, 256, 512);
+        out->threads = KNOB(p->c, kernel->ir.name, "threads", usual_threads(p->c, kernel, has_loop), 64, 128, 256, 512);
         out->items_per_block = out->threads * items_per_thread(p->c, kernel);
     } else {
         out->threads = 1;
