@@ -3,9 +3,12 @@
  * later ranks, so every ref to the population is renumbered.
  *
  *     agents a b c d, dead 0 1 0 0   =>   prefix sum 0 0 1 1   =>   a c d, and a ref to rank 3 becomes 2 */
+#include "kernels/state.h"
 #include "plan/fates.h"
 #include "plan/layout.h"
 #include "plan/scheduler.h"
+
+#include <string.h>
 
 void add_room_for(planner *p, op_list *ops, const phase *ph, int newborn) {
     const char *name = FORMAT("%s_room_for_%s", p->kernels.items[ph->kernel]->ir.name, p->populations[newborn].name);
@@ -158,4 +161,25 @@ void add_compaction(planner *p, op_list *ops, int population, const tally *new_l
     add_ops(p, ops, (op_list){scan_and_rest.items, 1, 0});
     if (new_links && p->populations[population].ids != MC_NONE) add_link_ids(p, ops, population, new_links);
     add_ops(p, ops, (op_list){scan_and_rest.items + 1, scan_and_rest.count - 1, 0});
+}
+
+static void load_if_stored(ir_node *node, void *data) {
+    const planner *p = data;
+    if (node->op != IR_CALL || strcmp(node->name, "mc_id_at_rank") != 0) return;
+    int population = node->arg[0]->place->offset / (int)sizeof(mc_population_header);
+    if (!p->populations[population].varies) return;
+    ir_block unused = {0};
+    ir_builder b = {.c = p->c, .block = &unused, .where = node->where};
+    ir_place ids = ir_buffer_place(node->arg[1]->place->buffer, 0, IR_I64);
+    ids.population = population;
+    ir_node load = *ir_load(&b, ids, node->arg[2], NULL, node->range);
+    load.id = node->id;
+    load.next = node->next;
+    load.is_uniform = node->is_uniform;
+    *node = load;
+}
+
+void load_stored_ids(planner *p) {
+    for (int i = 0; i < p->kernels.count; i++)
+        if (!p->kernels.items[i]->takes_turns) ir_walk(&p->kernels.items[i]->ir.body, load_if_stored, p);
 }

@@ -149,6 +149,14 @@ void make_room(planner *p, ir_builder *b, const phase *ph, int newborn, ir_node 
             IR_ARGS(fits));
 }
 
+/* They are moved back from there, not swapped, so that the host always finds them in one buffer, even after a failure.
+ */
+static void copy_ids_out(planner *p, ir_builder *b, int population) {
+    call_effect(b, "mc_copy_ids",
+                IR_ARGS(ir_buffer(b, store_moving_ids(p->store, population)),
+                        ir_buffer(b, p->populations[population].ids), ir_count(b, population), ir_item(b)));
+}
+
 static void add_counting(planner *p, op_list *ops, int population, const phase *parents, bool removes_dead) {
     fate_buffers buffers = buffers_of(p, population);
     ir_builder b;
@@ -156,6 +164,7 @@ static void add_counting(planner *p, op_list *ops, int population, const phase *
                        FORMAT("%s_%s_scan", removes_dead ? "compact" : "append", p->populations[population].name),
                        population, MC_SCAN_THREADS, MC_SCAN_TILE)
         ->over = MC_OVER_KEYS;
+    if (removes_dead) copy_ids_out(p, &b, population);
     const char *function = !parents ? "deaths" : removes_dead ? "deaths_and_births" : "births";
     int dead = removes_dead ? store_dead(p->store, population)->counts : buffers.parents;
     ir_node *born = ir_call(&b, IR_EFFECT, FORMAT("mc_count_%s", function), IR_INT,
@@ -182,25 +191,48 @@ static void move_survivor(planner *p, op_list *ops, ir_builder b, int population
     const mc_population *moved = &p->populations[population];
     ir_open_if(&b, ir_call(&b, IR_CALL, "mc_survives", IR_BOOL, IR_ARGS(ir_buffer(&b, buffers.words), rank)));
     ir_node *to = IR_OP(&b, SUB, rank, flagged_before(&b, "mc_dead_before", buffers, rank));
-    IR_OP(&b, COPY, ir_buffer(&b, store_moving_ids(p->store, population)), to, ir_buffer(&b, moved->ids), rank);
+    IR_OP(&b, COPY, ir_buffer(&b, moved->ids), to, ir_buffer(&b, store_moving_ids(p->store, population)), rank);
     move_records(p, ops, &b, population, moved->field_count, rank, to);
 }
 
 static void move_child(planner *p, ir_builder b, int population, ir_node *rank, bool removes_dead) {
     fate_buffers buffers = buffers_of(p, population);
     const mc_population *moved = &p->populations[population];
-    ir_open_if(&b, ir_call(&b, IR_CALL, "mc_is_parent", IR_BOOL, IR_ARGS(ir_buffer(&b, buffers.words), rank)));
     ir_node *earlier = flagged_before(&b, "mc_born_before", buffers, rank);
     ir_node *to = IR_OP(&b, ADD, TOTAL(&b, buffers, survivors, IR_I32, IR_ANY_COUNT), earlier);
     ir_node *id = IR_OP(&b, ADD, TOTAL(&b, buffers, first_id, IR_I64, ((ir_range){0, MC_MAX_ID})), earlier);
-    int ids = removes_dead ? store_moving_ids(p->store, population) : moved->ids;
-    ir_store(&b, ir_buffer_place(ids, 0, IR_I64), to, NULL, id);
+    ir_store(&b, ir_buffer_place(moved->ids, 0, IR_I64), to, NULL, id);
     for (int i = 0; i < moved->field_count; i++) {
         int buffer = moved->fields[i].buffer;
         if (moved->fields[i].offset > 0) continue;
         IR_OP(&b, COPY, ir_buffer(&b, removes_dead ? store_partner(p->store, buffer) : buffer), to,
               ir_buffer(&b, newborns_buffer(p, population, i)), rank);
     }
+}
+
+/* Parents are few, and their children's records are far apart. So the CPU lists them, and prefetches those records
+ * before it moves the survivors. Returns the list, and sets its length. */
+static ir_node *list_parents(planner *p, ir_builder *b, int population, ir_node *count, ir_node **length) {
+    ir_node *list = ir_put(b, ir_make(b, IR_LOCAL, NULL)), *words = ir_buffer(b, buffers_of(p, population).words);
+    list->integer = (MOVED_IN_BLOCK + 2) * sizeof(uint32_t);
+    ir_node *first = IR_OP(b, MUL, ir_item(b), ir_int(b, MOVED_IN_BLOCK));
+    ir_node *end = IR_OP(b, MIN, IR_OP(b, ADD, first, ir_int(b, MOVED_IN_BLOCK)), count);
+    *length = ir_call(b, IR_EFFECT, "mc_list_parents", IR_INT, IR_ARGS(words, first, end, list));
+    (*length)->range = (ir_range){0, MOVED_IN_BLOCK};
+    return list;
+}
+
+static ir_node *each_listed(ir_builder *b, ir_node *list, ir_node *length, ir_builder *inside) {
+    ir_node *place = ir_put_for(b, ir_int(b, 0), IR_OP(b, SUB, length, ir_int(b, 1)), inside);
+    ir_node *rank = ir_call(inside, IR_EFFECT, "mc_listed_parent", IR_INT, IR_ARGS(list, place));
+    rank->range = IR_ANY_INDEX;
+    return rank;
+}
+
+static void prefetch_child(planner *p, ir_builder *b, int population, ir_node *parent) {
+    for (int i = 0; i < p->populations[population].field_count; i++)
+        if (p->fields[population][i].offset == 0)
+            ir_access(b, IR_PREFETCH, ir_words(newborns_buffer(p, population, i)), IR_ARGS(parent, ir_int(b, 0)));
 }
 
 /* It takes the count from the totals, so one of its threads can change the header. */
@@ -215,22 +247,24 @@ static void add_move(planner *p, op_list *ops, int population, bool has_births, 
     call_effect(&once, "mc_recount_by_fates",
                 IR_ARGS(ir_population_header(&b, population), ir_buffer(&b, buffers.totals)));
     ir_node *count = TOTAL(&b, buffers, count, IR_I32, IR_ANY_COUNT);
+    ir_node *length = NULL;
+    ir_node *parents =
+        has_births && p->c->target->needs_prefetch ? list_parents(p, &b, population, count, &length) : NULL;
+    if (parents) prefetch_child(p, &each, population, each_listed(&b, parents, length, &each));
     ir_node *rank = items_of_block(&b, MOVING_THREADS, MOVED_IN_BLOCK, count, &each);
     if (removes_dead) move_survivor(p, ops, each, population, rank);
-    if (has_births) move_child(p, each, population, rank, removes_dead);
+    if (!has_births) return;
+    if (parents) rank = each_listed(&b, parents, length, &each);
+    else
+        ir_open_if(&each,
+                   ir_call(&each, IR_CALL, "mc_is_parent", IR_BOOL, IR_ARGS(ir_buffer(&b, buffers.words), rank)));
+    move_child(p, each, population, rank, removes_dead);
 }
 
-/* The ids are copied back, not swapped, so that the host always finds them in one buffer, even after a failure. */
 op_list plan_fates(planner *p, int population, const phase *parents, bool removes_dead) {
-    mc_population *changed = &p->populations[population];
     op_list ops = {0};
-    changed->varies = true;
+    p->populations[population].varies = true;
     add_counting(p, &ops, population, parents, removes_dead);
     add_move(p, &ops, population, parents != NULL, removes_dead);
-    if (!removes_dead) return ops;
-    ir_builder b;
-    begin_kernel(p, &ops, &b, FORMAT("compact_%s_ids", changed->name), population);
-    IR_OP(&b, COPY, ir_buffer(&b, changed->ids), ir_item(&b), ir_buffer(&b, store_moving_ids(p->store, population)),
-          ir_item(&b));
     return ops;
 }

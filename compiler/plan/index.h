@@ -43,7 +43,7 @@ typedef struct marked_cells {
 typedef struct semi_join {
     const grouping *of;
     int askers;
-    int marks, table, runs, owners, used, next, list; /* buffers; see kernels/algorithms/semi_join.c */
+    int marks, table, runs, used, next, list; /* buffers; see kernels/algorithms/semi_join.c */
     phase_list users;
 } semi_join;
 

@@ -117,6 +117,7 @@ void schedule_routines(planner *p, mc_program *program) {
     rebuild_all(&routines[MC_ROUTINE_PREPARE], between);
     add_step(&routines[MC_ROUTINE_STEP]);
     add_end_of_step(&routines[MC_ROUTINE_STEP]);
+    join_small_launches(&routines[MC_ROUTINE_STEP]);
     routines[MC_ROUTINE_RECORD] = begin_routine(p, between);
     routines[MC_ROUTINE_MEASURE] = begin_routine(p, between);
     rebuild_for_queries(&routines[MC_ROUTINE_RECORD], p->measures);
@@ -128,4 +129,5 @@ void schedule_routines(planner *p, mc_program *program) {
     for (int i = 0; i < p->measures.count; i++) p->metrics[i].routine = query_routine(p, between, p->measures.items[i]);
     for (int i = 0; i < p->columns.count; i++)
         p->computed_columns[i].routine = query_routine(p, between, p->columns.items[i]);
+    load_stored_ids(p);
 }

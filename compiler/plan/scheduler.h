@@ -34,9 +34,14 @@ void add_link_filter(planner *p, op_list *ops, const grouping *by_from);
 void add_unlinking(planner *p, op_list *ops, const phase *ph, int network);
 /* `new_links` counts those that a network has just gained, or is NULL. */
 void add_compaction(planner *p, op_list *ops, int population, const tally *new_links, bool has_open_claims);
+/* Once all routines are scheduled. A population that varies always has its ids stored, so each is a plain load. */
+void load_stored_ids(planner *p);
 
 /* fusion.c */
 void add_end_of_step(scheduler *s);
+
+/* small_launches.c, once the routine is complete */
+void join_small_launches(scheduler *s);
 
 /* launches.c */
 void add_copy(scheduler *s, int buffer);     /* to its partner */

@@ -1,5 +1,5 @@
 /* Semi-joins. If rules ask only about the members in the cell where some agent stands, then the members of all other
- * cells need no list. Each population that asks gets lists of its own, by a hash join; see
+ * cells need no list. Each population that asks gets lists of its own; see
  * kernels/algorithms/semi_join.c. Members that die meanwhile are dropped from those lists, which need not be built
  * anew.
  *
@@ -11,7 +11,7 @@
 
 #include <limits.h>
 
-enum { PREFETCH_DISTANCE = 12 };
+enum { PREFETCH_DISTANCE = 24 };
 
 typedef struct {
     const planner *p;
@@ -57,15 +57,13 @@ static int kept_buffer(planner *p, const char *name, const char *part, mc_holds 
     return buffer;
 }
 
-/* The first join takes over the grouping's own buffers. */
+/* The first join takes over the grouping's own buffers. All share the table, which matters only while one is built. */
 static semi_join *declare_join(planner *p, const grouping *g, int askers, bool is_first) {
     const char *name = FORMAT("%s of %s", p->store->buffers.items[g->list].plan.name, p->populations[askers].name);
     semi_join *j = NEW(p->c->arena, semi_join);
-    *j = (semi_join){.of = g, .askers = askers, .next = g->tickets, .list = g->list};
+    *j = (semi_join){.of = g, .askers = askers, .table = g->keys.local, .next = g->tickets, .list = g->list};
     j->marks = kept_buffer(p, name, "marks", MC_HOLDS_KEY_TILES, g->keys.population, MC_SCAN_TILE / CHAR_BIT);
-    j->table = kept_buffer(p, name, "hash table", MC_HOLDS_KEYS, askers, 2 * sizeof(uint64_t));
     j->runs = kept_buffer(p, name, "runs", MC_HOLDS_AGENTS, askers, sizeof(mc_joined_run));
-    j->owners = kept_buffer(p, name, "owners", MC_HOLDS_AGENTS, askers, sizeof(uint32_t));
     j->used = kept_buffer(p, name, "total", MC_HOLDS_ONE, MC_NONE, sizeof(uint32_t));
     if (is_first) return j;
     j->next = kept_buffer(p, name, "links", MC_HOLDS_AGENTS, g->members, sizeof(uint32_t));
@@ -104,9 +102,9 @@ static void read_through_join(ir_node *node, void *data) {
     }
     if (!is_start_in(r->j->of, node)) return;
     node->name = is_end_of_cell(node->arg[2]) ? "mc_end_of_run" : "mc_start_of_run";
-    node->arg[2] = cell_in_key(&r->s, node->arg[2])->arg[0];
+    node->arg[1] = cell_in_key(&r->s, node->arg[2])->arg[0];
     node->arg[0] = ir_buffer(&b, r->j->runs);
-    node->arg[1] = ir_buffer(&b, r->j->owners);
+    node->arg[--node->arg_count] = NULL;
 }
 
 static void rewrite_questions(planner *p, semi_join *j) {
@@ -127,15 +125,14 @@ static ir_node *cell_of_asker(const planner *p, ir_builder *b, const semi_join *
 static void add_entering(planner *p, op_list *ops, const semi_join *j, const char *name) {
     ir_builder b;
     begin_kernel(p, ops, &b, FORMAT("%s_enter", name), j->askers);
-    ir_node *marks = ir_buffer(&b, j->marks), *table = ir_buffer(&b, j->table), *slots = hash_slots(&b, j->askers);
+    ir_node *marks = ir_buffer(&b, j->marks), *table = ir_buffer(&b, j->table);
     if (p->c->target->needs_prefetch) {
         ir_node *last = IR_OP(&b, SUB, ir_count(&b, j->askers), ir_int(&b, 1));
         ir_node *later = IR_OP(&b, MIN, IR_OP(&b, ADD, ir_item(&b), ir_int(&b, PREFETCH_DISTANCE)), last);
-        call_effect(&b, "mc_expect_asker", IR_ARGS(marks, table, slots, cell_of_asker(p, &b, j, later)));
+        call_effect(&b, "mc_expect_asker", IR_ARGS(marks, table, cell_of_asker(p, &b, j, later)));
     }
     call_effect(&b, "mc_enter_asker",
-                IR_ARGS(marks, table, slots, ir_buffer(&b, j->runs), ir_buffer(&b, j->owners), ir_item(&b),
-                        cell_of_asker(p, &b, j, ir_item(&b))));
+                IR_ARGS(marks, table, ir_buffer(&b, j->runs), ir_item(&b), cell_of_asker(p, &b, j, ir_item(&b))));
     ir_open_if(&b, IR_OP(&b, EQ, ir_item(&b), ir_int(&b, 0)));
     ir_store(&b, ir_words(j->used), ir_int(&b, 0), NULL, ir_int(&b, 0));
 }
@@ -146,8 +143,8 @@ static void add_linking(planner *p, op_list *ops, const semi_join *j, const char
     ir_node *cell = stored_key(p, &b, j->of, ir_item(&b));
     ir_open_if(&b, ir_call(&b, IR_CALL, "mc_is_marked", IR_BOOL, IR_ARGS(ir_buffer(&b, j->marks), cell)));
     call_effect(&b, "mc_link_member",
-                IR_ARGS(ir_buffer(&b, j->table), hash_slots(&b, j->askers), ir_buffer(&b, j->runs),
-                        ir_buffer(&b, j->next), rank_of_item(p, &b, j->of->members), cell));
+                IR_ARGS(ir_buffer(&b, j->table), ir_buffer(&b, j->runs), ir_buffer(&b, j->next),
+                        rank_of_item(p, &b, j->of->members), cell));
 }
 
 static void add_runs(planner *p, op_list *ops, const semi_join *j, const char *name) {
@@ -156,10 +153,10 @@ static void add_runs(planner *p, op_list *ops, const semi_join *j, const char *n
     ir_node *runs = ir_buffer(&b, j->runs), *list = ir_buffer(&b, j->list), *count = ir_count(&b, j->askers);
     ir_node *asker = items_of_block(&b, MC_GROUP_THREADS, MC_GROUP_THREADS, count, &each);
     call_effect(
-        &each, "mc_leave_table",
+        &each, "mc_find_owner",
         IR_ARGS(ir_buffer(&b, j->marks), ir_buffer(&b, j->table), runs, asker, cell_of_asker(p, &each, j, asker)));
-    call_effect(&each, "mc_make_run", IR_ARGS(runs, ir_buffer(&b, j->next), list, ir_buffer(&b, j->used), asker));
-    if (p->c->target->is_simt) call_effect(&b, "mc_sort_long_runs", IR_ARGS(runs, list, count, ir_item(&b)));
+    call_effect(&b, "mc_make_runs",
+                IR_ARGS(runs, ir_buffer(&b, j->next), list, ir_buffer(&b, j->used), count, ir_item(&b)));
 }
 
 static void add_pruning(planner *p, op_list *ops, const semi_join *j, const char *name) {

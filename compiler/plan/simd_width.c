@@ -72,7 +72,18 @@ static bool is_lookup(const ir_node *node) {
            node->arg[1]->op == IR_BUFFER && node->arg[0]->place->buffer != MC_BUFFER_HEADERS;
 }
 
+/* The instructions in a function that has no branch, and so is as long in vector code; else 0. */
+static int straight_length(const ir_node *node) {
+    if (node->op != IR_MATH) return 0;
+    if (strcmp(node->name, "mc_random_bits") == 0) return 90;
+    return strncmp(node->name, "mc_random_chance", strlen("mc_random_chance")) == 0 ||
+                   strcmp(node->name, "mc_lot_of") == 0
+               ? 3
+               : 0;
+}
+
 static double scalar_effort(const survey *s, const ir_node *node) {
+    if (straight_length(node)) return straight_length(node);
     bool is_short_function = node->op == IR_MATH && node->type == IR_REAL && s->reals > s->longs;
     return is_lookup(node) ? 4 : is_short_function ? 20 : effort_of(node);
 }
@@ -82,6 +93,7 @@ static double scalar_effort(const survey *s, const ir_node *node) {
 static double vector_effort(const survey *s, const ir_node *node) {
     bool is_access = node->op == IR_LOAD || node->op == IR_STORE;
     if (node->op == IR_EFFECT || (is_access && !is_unit_stride(node->arg[0]))) return 3 * s->lanes;
+    if (straight_length(node)) return straight_length(node) * fmax((double)s->lanes / s->longs, 1);
     if (is_lookup(node) || node->op == IR_MUL_FITS) return 8 * s->lanes;
     if (node->op == IR_MATH || node->op == IR_CALL) return 3.0 * effort_of(node) * fmax((double)s->lanes / s->reals, 1);
     bool is_wide = node->type == IR_INT && !ir_fits_32_bits(node->range);

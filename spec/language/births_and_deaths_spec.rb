@@ -35,7 +35,7 @@ RSpec.describe "Births and deaths that are committed together" do
 
       expect(state_after(3, model)).to eq state_after(3, model, backend: :ruby)
       expect(plan_of(model).scan(/launch (\w+)/).flatten)
-        .to start_with("rule_germs_live", "compact_germs_scan", "compact_germs_move", "compact_germs_ids")
+        .to start_with("rule_germs_live", "compact_germs_scan", "compact_germs_move", "end_step")
     end
 
     it "does so in a rule that repeats or is skipped, and in a persistent kernel" do

@@ -122,6 +122,36 @@ COUNTING(mc_count_deaths, WITH_DEATHS)
 COUNTING(mc_count_births, WITH_BIRTHS)
 COUNTING(mc_count_deaths_and_births, WITH_DEATHS | WITH_BIRTHS)
 
+/* For all threads of the block that takes this tile. */
+#if MC_IS_GPU
+void mc_copy_ids(uint32x4 *restrict to, const uint32x4 *restrict from, uint32_t count, uint32_t tile) {
+    uint32_t thread = (uint32_t)mc_thread_number(), first = tile * MC_SCAN_TILE / 2 + thread, pairs = (count + 1) / 2;
+    for (uint32_t i = 0; i < MC_SCAN_TILE / 2; i += MC_SCAN_THREADS)
+        if (thread < MC_SCAN_THREADS && first + i < pairs) to[first + i] = from[first + i];
+}
+#else
+void mc_copy_ids(int64_t *restrict to, const int64_t *restrict from, uint32_t count, uint32_t tile) {
+    uint32_t first = tile * MC_SCAN_TILE, left = count > first ? count - first : 0;
+    __builtin_memcpy(to + first, from + first, (left < MC_SCAN_TILE ? left : MC_SCAN_TILE) * sizeof *to);
+}
+
+/* `first` is a multiple of four, and the list has room for one more than all. Few words have two parents, so there is
+ * no branch for the first. */
+uint32_t mc_list_parents(const uint32_t *fates, uint32_t first, uint32_t end, uint32_t *list) {
+    uint32_t length = 0;
+    for (uint32_t rank = first; rank < end; rank += IN_WORD) {
+        uint32_t flags = fates[rank / IN_WORD] >> HALF & ((1U << IN_WORD) - 1);
+        do {
+            list[length] = rank + (uint32_t)__builtin_ctz(flags | 1U << IN_WORD);
+            length += flags != 0;
+        } while (flags &= flags - 1);
+    }
+    return length;
+}
+
+uint32_t mc_listed_parent(const uint32_t *list, uint32_t place) { return list[place]; }
+#endif
+
 static uint32_t flagged_before(uint32_t half, uint32_t rank) {
     return (half >> IN_WORD) + (uint32_t)__builtin_popcount(half & ((1U << rank % IN_WORD) - 1));
 }

@@ -1,75 +1,94 @@
-/* A hash join by cell, which lists a population's members only in those cells where an agent of another, an *asker*,
- * stands. No step passes over all cells.
+/* A join by cell, which lists a population's members only in those cells where an agent of another, an *asker*, stands.
+ * No step passes over all cells.
  *
- *  1. Each asker enters its cell in a hash table. The first to do so owns the cell, and marks it in a bit vector.
+ *  1. Each asker marks its cell in a bit vector. The first to do so owns the cell, and says so in a table by cell. Only
+ *     marked cells are looked up there, so the table needs no clearing.
  *  2. Each member in a marked cell joins a linked list, which starts at that cell's owner.
- *  3. Each owner copies its linked list to a run of the final list and sorts that by rank. It also takes its cell out
- *     of the table and the bit vector, which leaves both empty.
+ *  3. Each owner copies its linked list to a run of the final list, sorts that by rank, and clears its mark.
  *
  * Who owns a cell, and where its run lies, varies from one time to the next. No rule can see either. */
 #include "kernels/algorithms/semi_join.h"
+#include "kernels/algorithms/block_steps.h"
 #include "kernels/algorithms/run_sorting.h"
 
-#define GOLDEN_RATIO 0x9E3779B97F4A7C15U
+#define NOT_KNOWN UINT32_MAX
 
-/* The table has linear probing, and is at most half full. A slot holds ((cell + 1) << 32 | owner), or 0. */
-static uint32_t home_of(uint32_t cell, uint32_t slots) {
-    uint64_t mixed = cell * GOLDEN_RATIO;
-    return high_word((uint32_t)((mixed ^ mixed >> 32) * GOLDEN_RATIO >> 32), slots);
-}
-
-static uint32_t after(uint32_t slot, uint32_t slots) { return slot + 1 < slots ? slot + 1 : 0; }
-
-void mc_expect_asker(const uint32_t *marks, const uint64_t *table, uint32_t slots, uint32_t cell) {
+void mc_expect_asker(const uint32_t *marks, const uint32_t *table, uint32_t cell) {
     prefetch(&marks[cell / MC_MARKS_IN_WORD]);
-    prefetch(&table[home_of(cell, slots)]);
+    prefetch(&table[cell]);
 }
 
-void mc_enter_asker(uint32_t *marks, uint64_t *table, uint32_t slots, mc_joined_run *runs, uint32_t *owners,
-                    uint32_t rank, uint32_t cell) {
-    uint32_t slot = home_of(cell, slots);
-    uint64_t own = (uint64_t)(cell + 1) << 32 | rank, held;
-    set_bits(&marks[cell / MC_MARKS_IN_WORD], 1U << cell % MC_MARKS_IN_WORD);
-    while ((held = set_if_zero(&table[slot], own)) && held >> 32 != own >> 32) slot = after(slot, slots);
-    owners[rank] = held ? (uint32_t)held : rank;
-    runs[rank] = (mc_joined_run){.slot = held ? 0 : slot + 1};
+void mc_enter_asker(uint32_t *marks, uint32_t *table, mc_joined_run *runs, uint32_t rank, uint32_t cell) {
+    uint32_t bit = 1U << cell % MC_MARKS_IN_WORD;
+    bool is_first = !(set_bits(&marks[cell / MC_MARKS_IN_WORD], bit) & bit);
+    if (is_first) table[cell] = rank;
+    runs[rank] = (mc_joined_run){.owner = is_first ? rank : NOT_KNOWN};
 }
 
 bool mc_is_marked(const uint32_t *marks, uint32_t cell) {
     return marks[cell / MC_MARKS_IN_WORD] >> cell % MC_MARKS_IN_WORD & 1;
 }
 
-/* The cell is marked, and so it is in the table. */
-void mc_link_member(const uint64_t *table, uint32_t slots, mc_joined_run *runs, uint32_t *next, uint32_t rank,
-                    uint32_t cell) {
-    uint32_t slot = home_of(cell, slots);
-    while (table[slot] >> 32 != cell + 1) slot = after(slot, slots);
-    mc_joined_run *run = &runs[(uint32_t)table[slot]];
+void mc_link_member(const uint32_t *table, mc_joined_run *runs, uint32_t *next, uint32_t rank, uint32_t cell) {
+    mc_joined_run *run = &runs[table[cell]];
     mc_fetch_add(&run->size, 1);
     next[rank] = exchange(&run->head, rank + 1);
 }
 
-void mc_leave_table(uint32_t *marks, uint64_t *table, mc_joined_run *runs, uint32_t rank, uint32_t cell) {
-    if (!runs[rank].slot) return;
-    table[runs[rank].slot - 1] = marks[cell / MC_MARKS_IN_WORD] = 0;
-    runs[rank].slot = 0;
+void mc_find_owner(uint32_t *marks, const uint32_t *table, mc_joined_run *runs, uint32_t rank, uint32_t cell) {
+    marks[cell / MC_MARKS_IN_WORD] = 0;
+    if (runs[rank].owner == NOT_KNOWN) runs[rank].owner = table[cell];
 }
 
-/* `used` counts the places of the list that have been given out. */
-void mc_make_run(mc_joined_run *runs, const uint32_t *next, uint64_t *list, int32_t *used, uint32_t rank) {
-    mc_joined_run *run = &runs[rank];
-    if (!run->head) return;
-    uint32_t size = (uint32_t)run->size, member = run->head;
-    uint64_t *entries = list + (run->first = mc_fetch_add(used, run->size));
-    MC_NOT_UNROLLED for (uint32_t at = size; at-- > 0; member = at ? next[member - 1] : 0) entries[at] = member - 1;
-    if (size <= MAX_INSERTED) sort_few(entries, size);
-#if MC_IS_GPU
-    else return;
-#else
-    else sort_many(entries, size);
-#endif
-    run->head = 0;
+static void copy_members(const mc_joined_run *run, const uint32_t *next, uint64_t *entries) {
+    uint32_t member = run->head;
+    MC_NOT_UNROLLED for (int32_t at = run->size; at-- > 0; member = at ? next[member - 1] : 0) entries[at] = member - 1;
 }
+
+/* For all threads of a block, which has MC_GROUP_THREADS of the askers. `used` counts the places of the list that have
+ * been given out. */
+#if MC_IS_GPU
+INLINED void mc_make_runs(mc_joined_run *runs, const uint32_t *next, uint64_t *list, int32_t *used, uint32_t askers,
+                          uint32_t block) {
+    BLOCK_LOCAL(int32_t, in_block, );
+    BLOCK_LOCAL(int32_t, long_runs, [MC_GROUP_THREADS]);
+    uint32_t thread = (uint32_t)mc_thread_number(), first = block * MC_GROUP_THREADS;
+    if (first >= askers) return;
+    bool asks = thread < MC_GROUP_THREADS && first + thread < askers;
+    mc_joined_run own = asks ? runs[first + thread] : (mc_joined_run){0};
+    if (thread == 0) *in_block = 0;
+    mc_barrier();
+    if (own.size) own.first = mc_fetch_add(in_block, own.size);
+    mc_barrier();
+    if (thread == 0 && *in_block) *in_block = mc_fetch_add(used, *in_block);
+    mc_barrier();
+    if (own.size) runs[first + thread].first = own.first += *in_block;
+    copy_members(&own, next, list + own.first);
+    if (own.size <= MAX_INSERTED) sort_few(list + own.first, (uint32_t)own.size);
+    if (thread < MC_GROUP_THREADS) long_runs[thread] = own.size > MAX_INSERTED ? own.size : 0;
+    if (!mc_any_in_block(own.size > MAX_INSERTED)) return;
+    for (uint32_t i = 0; i < MC_GROUP_THREADS; i++)
+        if (long_runs[i]) sort_many(list + *(volatile int32_t *)&runs[first + i].first, (uint32_t)long_runs[i]);
+}
+#else
+void mc_make_runs(mc_joined_run *runs, const uint32_t *next, uint64_t *list, int32_t *used, uint32_t askers,
+                  uint32_t block) {
+    uint32_t first = block * MC_GROUP_THREADS, end = lesser(first + MC_GROUP_THREADS, askers), count = 0;
+    mc_joined_run *filled[MC_GROUP_THREADS];
+    int32_t members = 0;
+    for (uint32_t rank = first; rank < end; rank++) {
+        filled[count] = &runs[rank];
+        count += runs[rank].size > 0;
+        members += runs[rank].size;
+    }
+    int32_t place = members ? mc_fetch_add(used, members) : 0;
+    for (uint32_t i = 0; i < count; place += filled[i++]->size) {
+        filled[i]->first = place;
+        copy_members(filled[i], next, list + place);
+        (filled[i]->size <= MAX_INSERTED ? sort_few : sort_many)(list + place, (uint32_t)filled[i]->size);
+    }
+}
+#endif
 
 void mc_drop_dead_from_run(mc_joined_run *runs, uint64_t *list, const uint32_t *dead, uint32_t rank) {
     uint32_t size = (uint32_t)runs[rank].size, kept = 0;
@@ -79,27 +98,8 @@ void mc_drop_dead_from_run(mc_joined_run *runs, uint64_t *list, const uint32_t *
     runs[rank].size = (int32_t)kept;
 }
 
-#if MC_IS_GPU
-/* For all threads of a block, which has made the runs of its share of `askers`. */
-__attribute__((always_inline)) void mc_sort_long_runs(mc_joined_run *runs, uint64_t *list, uint32_t askers,
-                                                      uint32_t block) {
-    static MC_SHARED uint32_t sizes[MC_GROUP_THREADS] __attribute__((loader_uninitialized));
-    static MC_SHARED uint32_t firsts[MC_GROUP_THREADS] __attribute__((loader_uninitialized));
-    uint32_t thread = (uint32_t)mc_thread_number(), rank = block * MC_GROUP_THREADS + thread;
-    bool is_unsorted = thread < MC_GROUP_THREADS && rank < askers && runs[rank].head;
-    if (!mc_any_in_block(is_unsorted)) return;
-    if (thread < MC_GROUP_THREADS) sizes[thread] = is_unsorted ? (uint32_t)runs[rank].size : 0;
-    if (is_unsorted) firsts[thread] = (uint32_t)runs[rank].first, runs[rank].head = 0;
-    mc_barrier();
-    for (uint32_t i = 0; i < MC_GROUP_THREADS; i++)
-        if (sizes[i]) sort_many(list + firsts[i], sizes[i]);
-}
-#endif
+uint32_t mc_start_of_run(const mc_joined_run *runs, uint32_t asker) { return (uint32_t)runs[runs[asker].owner].first; }
 
-uint32_t mc_start_of_run(const mc_joined_run *runs, const uint32_t *owners, uint32_t asker) {
-    return (uint32_t)runs[owners[asker]].first;
-}
-
-uint32_t mc_end_of_run(const mc_joined_run *runs, const uint32_t *owners, uint32_t asker) {
-    return (uint32_t)(runs[owners[asker]].first + runs[owners[asker]].size);
+uint32_t mc_end_of_run(const mc_joined_run *runs, uint32_t asker) {
+    return (uint32_t)(runs[runs[asker].owner].first + runs[runs[asker].owner].size);
 }
