@@ -186,85 +186,111 @@ static ir_node *flagged_before(ir_builder *b, const char *function, fate_buffers
 #define TOTAL(b, buffers, member, storage, range)                                                                      \
     ir_input(b, ir_buffer_place((buffers).totals, offsetof(mc_fate_totals, member), storage), range)
 
-static void move_survivor(planner *p, op_list *ops, ir_builder b, int population, ir_node *rank) {
-    fate_buffers buffers = buffers_of(p, population);
-    const mc_population *moved = &p->populations[population];
-    ir_open_if(&b, ir_call(&b, IR_CALL, "mc_survives", IR_BOOL, IR_ARGS(ir_buffer(&b, buffers.words), rank)));
-    ir_node *to = IR_OP(&b, SUB, rank, flagged_before(&b, "mc_dead_before", buffers, rank));
-    IR_OP(&b, COPY, ir_buffer(&b, moved->ids), to, ir_buffer(&b, store_moving_ids(p->store, population)), rank);
-    move_records(p, ops, &b, population, moved->field_count, rank, to);
+/* The launch that moves a population's survivors, its children, or both. */
+typedef struct {
+    planner *p;
+    op_list *ops;
+    int population;
+    fate_buffers buffers;
+    bool has_births, removes_dead;
+} mover;
+
+static void move_survivor(const mover *m, ir_builder *b, ir_node *rank, ir_node *to) {
+    const mc_population *moved = &m->p->populations[m->population];
+    IR_OP(b, COPY, ir_buffer(b, moved->ids), to, ir_buffer(b, store_moving_ids(m->p->store, m->population)), rank);
+    move_records(m->p, m->ops, b, m->population, moved->field_count, rank, to);
 }
 
-static void move_child(planner *p, ir_builder b, int population, ir_node *rank, bool removes_dead) {
-    fate_buffers buffers = buffers_of(p, population);
-    const mc_population *moved = &p->populations[population];
-    ir_node *earlier = flagged_before(&b, "mc_born_before", buffers, rank);
-    ir_node *to = IR_OP(&b, ADD, TOTAL(&b, buffers, survivors, IR_I32, IR_ANY_COUNT), earlier);
-    ir_node *id = IR_OP(&b, ADD, TOTAL(&b, buffers, first_id, IR_I64, ((ir_range){0, MC_MAX_ID})), earlier);
-    ir_store(&b, ir_buffer_place(moved->ids, 0, IR_I64), to, NULL, id);
+static void move_child(const mover *m, ir_builder *b, ir_node *parent, ir_node *born_before) {
+    const mc_population *moved = &m->p->populations[m->population];
+    ir_node *to = IR_OP(b, ADD, TOTAL(b, m->buffers, survivors, IR_I32, IR_ANY_COUNT), born_before);
+    ir_node *id = IR_OP(b, ADD, TOTAL(b, m->buffers, first_id, IR_I64, ((ir_range){0, MC_MAX_ID})), born_before);
+    ir_store(b, ir_buffer_place(moved->ids, 0, IR_I64), to, NULL, id);
     for (int i = 0; i < moved->field_count; i++) {
         int buffer = moved->fields[i].buffer;
         if (moved->fields[i].offset > 0) continue;
-        IR_OP(&b, COPY, ir_buffer(&b, removes_dead ? store_partner(p->store, buffer) : buffer), to,
-              ir_buffer(&b, newborns_buffer(p, population, i)), rank);
+        IR_OP(b, COPY, ir_buffer(b, m->removes_dead ? store_partner(m->p->store, buffer) : buffer), to,
+              ir_buffer(b, newborns_buffer(m->p, m->population, i)), parent);
     }
 }
 
-/* Parents are few, and their children's records are far apart. So the CPU lists them, and prefetches those records
- * before it moves the survivors. Returns the list, and sets its length. */
-static ir_node *list_parents(planner *p, ir_builder *b, int population, ir_node *count, ir_node **length) {
-    ir_node *list = ir_put(b, ir_make(b, IR_LOCAL, NULL)), *words = ir_buffer(b, buffers_of(p, population).words);
-    list->integer = (MOVED_IN_BLOCK + 2) * sizeof(uint32_t);
-    ir_node *first = IR_OP(b, MUL, ir_item(b), ir_int(b, MOVED_IN_BLOCK));
-    ir_node *end = IR_OP(b, MIN, IR_OP(b, ADD, first, ir_int(b, MOVED_IN_BLOCK)), count);
-    *length = ir_call(b, IR_EFFECT, "mc_list_parents", IR_INT, IR_ARGS(words, first, end, list));
-    (*length)->range = (ir_range){0, MOVED_IN_BLOCK};
+static void move_by_threads(const mover *m, ir_builder *b, ir_node *count) {
+    ir_builder each, chosen;
+    ir_node *rank = items_of_block(b, MOVING_THREADS, MOVED_IN_BLOCK, count, &each);
+    ir_node *const *own = IR_ARGS(ir_buffer(b, m->buffers.words), rank);
+    if (m->removes_dead) {
+        ir_put_if(&each, ir_call(&each, IR_CALL, "mc_survives", IR_BOOL, own), &chosen);
+        ir_node *dead_before = flagged_before(&chosen, "mc_dead_before", m->buffers, rank);
+        move_survivor(m, &chosen, rank, IR_OP(&chosen, SUB, rank, dead_before));
+    }
+    if (!m->has_births) return;
+    ir_put_if(&each, ir_call(&each, IR_CALL, "mc_is_parent", IR_BOOL, own), &chosen);
+    move_child(m, &chosen, rank, flagged_before(&chosen, "mc_born_before", m->buffers, rank));
+}
+
+typedef struct {
+    ir_node *first, *offsets, *length;
+} agent_list;
+
+static agent_list list_by_fate(const mover *m, ir_builder *b, ir_node *first, ir_node *end, bool parents) {
+    agent_list list = {.first = first, .offsets = ir_put(b, ir_make(b, IR_LOCAL, NULL))};
+    list.offsets->integer = MOVED_IN_BLOCK * sizeof(uint16_t);
+    list.length = ir_call(b, IR_EFFECT, "mc_list_by_fate", IR_INT,
+                          IR_ARGS(ir_buffer(b, m->buffers.words), first, end, list.offsets, ir_bool(b, parents)));
+    list.length->range = (ir_range){0, MOVED_IN_BLOCK};
     return list;
 }
 
-static ir_node *each_listed(ir_builder *b, ir_node *list, ir_node *length, ir_builder *inside) {
-    ir_node *place = ir_put_for(b, ir_int(b, 0), IR_OP(b, SUB, length, ir_int(b, 1)), inside);
-    ir_node *rank = ir_call(inside, IR_EFFECT, "mc_listed_parent", IR_INT, IR_ARGS(list, place));
-    rank->range = IR_ANY_INDEX;
-    return rank;
+/* Returns the place in the list. */
+static ir_node *each_listed(ir_builder *b, agent_list list, ir_builder *inside, ir_node **rank) {
+    ir_node *place = ir_put_for(b, ir_int(b, 0), IR_OP(b, SUB, list.length, ir_int(b, 1)), inside);
+    ir_node *offset = ir_call(inside, IR_EFFECT, "mc_listed_offset", IR_INT, IR_ARGS(list.offsets, place));
+    offset->range = (ir_range){0, MOVED_IN_BLOCK - 1};
+    *rank = IR_OP(inside, ADD, list.first, offset);
+    return place;
 }
 
-static void prefetch_child(planner *p, ir_builder *b, int population, ir_node *parent) {
-    for (int i = 0; i < p->populations[population].field_count; i++)
-        if (p->fields[population][i].offset == 0)
-            ir_access(b, IR_PREFETCH, ir_words(newborns_buffer(p, population, i)), IR_ARGS(parent, ir_int(b, 0)));
+/* The CPU goes by lists, which need no branches. The children's records lie far apart, so it prefetches them first. */
+static void move_by_lists(const mover *m, ir_builder *b, ir_node *count) {
+    ir_builder each;
+    ir_node *first = IR_OP(b, MUL, ir_item(b), ir_int(b, MOVED_IN_BLOCK)), *rank;
+    ir_open_if(b, IR_OP(b, LT, first, count));
+    ir_node *end = IR_OP(b, MIN, IR_OP(b, ADD, first, ir_int(b, MOVED_IN_BLOCK)), count);
+    agent_list parents = m->has_births ? list_by_fate(m, b, first, end, true) : (agent_list){0};
+    if (m->has_births) each_listed(b, parents, &each, &rank);
+    for (int i = 0; m->has_births && i < m->p->populations[m->population].field_count; i++)
+        if (m->p->fields[m->population][i].offset == 0)
+            ir_access(&each, IR_PREFETCH, ir_words(newborns_buffer(m->p, m->population, i)),
+                      IR_ARGS(rank, ir_int(b, 0)));
+    if (m->removes_dead) {
+        ir_node *start = IR_OP(b, SUB, first, flagged_before(b, "mc_dead_before", m->buffers, first));
+        ir_node *place = each_listed(b, list_by_fate(m, b, first, end, false), &each, &rank);
+        move_survivor(m, &each, rank, IR_OP(&each, ADD, start, place));
+    }
+    if (!m->has_births) return;
+    ir_node *start = flagged_before(b, "mc_born_before", m->buffers, first),
+            *place = each_listed(b, parents, &each, &rank);
+    move_child(m, &each, rank, IR_OP(&each, ADD, start, place));
 }
 
 /* It takes the count from the totals, so one of its threads can change the header. */
-static void add_move(planner *p, op_list *ops, int population, bool has_births, bool removes_dead) {
-    fate_buffers buffers = buffers_of(p, population);
-    ir_builder b, first_block, once, each;
-    begin_block_kernel(p, ops, &b,
-                       FORMAT("%s_%s_move", removes_dead ? "compact" : "append", p->populations[population].name),
-                       population, MOVING_THREADS, MOVED_IN_BLOCK);
+static void add_move(const mover *m) {
+    ir_builder b, first_block, once;
+    planner *p = m->p;
+    const char *name = FORMAT("%s_%s_move", m->removes_dead ? "compact" : "append", p->populations[m->population].name);
+    begin_block_kernel(p, m->ops, &b, name, m->population, MOVING_THREADS, MOVED_IN_BLOCK);
     ir_put_if(&b, IR_OP(&b, EQ, ir_item(&b), ir_int(&b, 0)), &first_block);
     share_in_block(&first_block, MOVING_THREADS, 1, &once);
     call_effect(&once, "mc_recount_by_fates",
-                IR_ARGS(ir_population_header(&b, population), ir_buffer(&b, buffers.totals)));
-    ir_node *count = TOTAL(&b, buffers, count, IR_I32, IR_ANY_COUNT);
-    ir_node *length = NULL;
-    ir_node *parents =
-        has_births && p->c->target->needs_prefetch ? list_parents(p, &b, population, count, &length) : NULL;
-    if (parents) prefetch_child(p, &each, population, each_listed(&b, parents, length, &each));
-    ir_node *rank = items_of_block(&b, MOVING_THREADS, MOVED_IN_BLOCK, count, &each);
-    if (removes_dead) move_survivor(p, ops, each, population, rank);
-    if (!has_births) return;
-    if (parents) rank = each_listed(&b, parents, length, &each);
-    else
-        ir_open_if(&each,
-                   ir_call(&each, IR_CALL, "mc_is_parent", IR_BOOL, IR_ARGS(ir_buffer(&b, buffers.words), rank)));
-    move_child(p, each, population, rank, removes_dead);
+                IR_ARGS(ir_population_header(&b, m->population), ir_buffer(&b, m->buffers.totals)));
+    (p->c->target->is_simt ? move_by_threads : move_by_lists)(m, &b,
+                                                              TOTAL(&b, m->buffers, count, IR_I32, IR_ANY_COUNT));
 }
 
 op_list plan_fates(planner *p, int population, const phase *parents, bool removes_dead) {
     op_list ops = {0};
     p->populations[population].varies = true;
     add_counting(p, &ops, population, parents, removes_dead);
-    add_move(p, &ops, population, parents != NULL, removes_dead);
+    add_move(&(mover){p, &ops, population, buffers_of(p, population), parents != NULL, removes_dead});
     return ops;
 }

@@ -11,7 +11,7 @@
 
 #include <limits.h>
 
-enum { PREFETCH_DISTANCE = 24 };
+enum { PREFETCH_DISTANCE = 24, LINKED_IN_BLOCK = 2048 };
 
 typedef struct {
     const planner *p;
@@ -137,6 +137,23 @@ static void add_entering(planner *p, op_list *ops, const semi_join *j, const cha
     ir_store(&b, ir_words(j->used), ir_int(&b, 0), NULL, ir_int(&b, 0));
 }
 
+static void add_linking_by_blocks(planner *p, op_list *ops, const semi_join *j, const char *name) {
+    ir_builder b, each;
+    int members = j->of->members, ranks = p->populations[members].ranks;
+    begin_block_kernel(p, ops, &b, FORMAT("%s_link", name), members, 1, LINKED_IN_BLOCK);
+    ir_node *noted = ir_put(&b, ir_make(&b, IR_LOCAL, NULL));
+    noted->integer = LINKED_IN_BLOCK * sizeof(mc_noted_member);
+    ir_node *count = ir_count(&b, members), *first = IR_OP(&b, MUL, ir_item(&b), ir_int(&b, LINKED_IN_BLOCK));
+    ir_node *slot = items_of_block(&b, 1, LINKED_IN_BLOCK, count, &each);
+    ir_node *rank = ranks == MC_NONE ? slot : ir_load(&each, ir_words(ranks), slot, NULL, IR_ANY_INDEX);
+    call_effect(&each, "mc_note_member",
+                IR_ARGS(ir_buffer(&b, j->marks), noted, IR_OP(&each, SUB, slot, first), rank,
+                        stored_key(p, &each, j->of, slot)));
+    ir_node *all = IR_OP(&b, MIN, IR_OP(&b, SUB, count, first), ir_int(&b, LINKED_IN_BLOCK));
+    call_effect(&b, "mc_link_noted",
+                IR_ARGS(ir_buffer(&b, j->table), ir_buffer(&b, j->runs), ir_buffer(&b, j->next), noted, all));
+}
+
 static void add_linking(planner *p, op_list *ops, const semi_join *j, const char *name) {
     ir_builder b;
     begin_kernel(p, ops, &b, FORMAT("%s_link", name), j->of->members);
@@ -175,7 +192,7 @@ void plan_semi_join(planner *p, semi_join *j) {
     derived_index living = {.kind = INDEX_GROUPING, .population = j->of->members, .grouping = j->of, .marked = marked};
     rewrite_questions(p, j);
     add_entering(p, &all.ops, j, name);
-    add_linking(p, &all.ops, j, name);
+    (p->c->target->is_simt ? add_linking : add_linking_by_blocks)(p, &all.ops, j, name);
     add_runs(p, &all.ops, j, name);
     if (p->plans[j->of->members].keeps_dead) add_pruning(p, &living.ops, j, name);
     PUSH(p->c->arena, p->indexes, all);

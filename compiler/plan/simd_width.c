@@ -56,7 +56,7 @@ typedef struct {
     int reals, longs; /* in a register */
     bool enters_loops;
     double one_by_one, as_vector;
-    bool searches, has_all_pairs;
+    bool searches, has_all_pairs, draws, has_loops;
 } survey;
 
 static bool is_unit_stride(const ir_node *record) {
@@ -148,7 +148,9 @@ static void survey_iterations(survey *s, const ir_node *loop, double chance, dou
 /* An agent comes to the block with this chance, and then so many times. A group comes if any of its agents does. */
 static void survey_block(survey *s, const ir_block *block, double chance, double iterations) {
     for (const ir_node *node = block->first; node; node = node->next) {
+        s->draws |= node->op == IR_MATH && strcmp(node->name, "mc_random_bits") == 0;
         if (ir_is_loop(node)) {
+            s->has_loops = true;
             s->searches |= is_even(node) && node->population != MC_NONE;
             s->has_all_pairs |=
                 is_even(node) && node->op == IR_FOR && node->population != MC_NONE && scalar_share(s, node) == 1;
@@ -221,6 +223,8 @@ static int usual_width(const compilation *c, const planned_kernel *kernel) {
     bool is_many = expected_count(c, kernel->ir.population) >= (s.searches ? MIN_IN_LOOPS : MIN_ITEMS);
     bool pays = effort_from(kernel->ir.body.first) <= MAX_USUAL_EFFORT && s.one_by_one >= MIN_GAIN * s.as_vector;
     if (runs_once || !is_many || !pays) return 1;
+    /* A draw is one long chain of 32-bit words, which fill only half a register beside doubles. */
+    if (s.draws && !s.has_loops && s.reals == s.longs) return 2 * s.lanes;
     /* A second register for each value keeps the divider busy, and among all pairs no lane is idle. */
     return s.has_all_pairs && c->target->vector_bytes >= 32 ? 2 * s.lanes : s.lanes;
 }

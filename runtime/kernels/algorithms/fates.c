@@ -135,21 +135,24 @@ void mc_copy_ids(int64_t *restrict to, const int64_t *restrict from, uint32_t co
     __builtin_memcpy(to + first, from + first, (left < MC_SCAN_TILE ? left : MC_SCAN_TILE) * sizeof *to);
 }
 
-/* `first` is a multiple of four, and the list has room for one more than all. Few words have two parents, so there is
- * no branch for the first. */
-uint32_t mc_list_parents(const uint32_t *fates, uint32_t first, uint32_t end, uint32_t *list) {
+/* For each set of four flags, the places of those that are set, in 16 bits each. */
+static const uint64_t PLACES[1 << IN_WORD] = {0,       0,           0x1,         0x10000,        0x2,     0x20000,
+                                              0x20001, 0x200010000, 3,           0x30000,        0x30001, 0x300010000,
+                                              0x30002, 0x300020000, 0x300020001, 0x3000200010000};
+
+/* Lists the survivors or the parents among first...end, as offsets from `first`, which is a multiple of four. */
+uint32_t mc_list_by_fate(const uint32_t *fates, uint32_t first, uint32_t end, uint16_t *list, bool parents) {
     uint32_t length = 0;
-    for (uint32_t rank = first; rank < end; rank += IN_WORD) {
-        uint32_t flags = fates[rank / IN_WORD] >> HALF & ((1U << IN_WORD) - 1);
-        do {
-            list[length] = rank + (uint32_t)__builtin_ctz(flags | 1U << IN_WORD);
-            length += flags != 0;
-        } while (flags &= flags - 1);
+    uint64_t offsets = 0;
+    for (uint32_t rank = first; rank < end; rank += IN_WORD, offsets += IN_WORD * 0x0001000100010001U) {
+        uint32_t flags = (parents ? fates[rank / IN_WORD] >> HALF : ~fates[rank / IN_WORD]) & ((1U << IN_WORD) - 1);
+        __builtin_memcpy(list + length, &(uint64_t){offsets + PLACES[flags]}, sizeof offsets);
+        length += (uint32_t)__builtin_popcount(flags);
     }
-    return length;
+    return parents ? length : length - -end % IN_WORD; /* those beyond the end are not dead either */
 }
 
-uint32_t mc_listed_parent(const uint32_t *list, uint32_t place) { return list[place]; }
+uint32_t mc_listed_offset(const uint16_t *list, uint32_t place) { return list[place]; }
 #endif
 
 static uint32_t flagged_before(uint32_t half, uint32_t rank) {

@@ -10,4 +10,8 @@ typedef struct __attribute__((aligned(16))) {
     uint32_t head;       /* the rank + 1 of the member that was linked last */
 } mc_joined_run;
 
+typedef struct {
+    uint32_t cell, rank;
+} mc_noted_member;
+
 #endif
