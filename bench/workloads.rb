@@ -71,6 +71,7 @@ module Workloads
     Workload.new("traffic_mixed", MixedTraffic, steps: 200, gpu: [8_000_000], cpu: [1_000_000, 20], &road),
     Workload.new("traffic_lights", LitTraffic, steps: 200, gpu: [8_000_000], cpu: [1_000_000, 20], &road),
     Workload.new("life_3d", SolidLife, steps: 100, gpu: [256], cpu: [128, 10], axes: 3) { |side| { side: } },
+    Workload.new("life_brain", Brain, steps: 100, gpu: [10_000], cpu: [2051, 20], axes: 2) { |side| { side: } },
     Workload.new("life_heat", Heat, steps: 100, gpu: [4099], cpu: [2051, 20], axes: 2) { |side| { side: } },
     Workload.new("nbody_dust", DustyCluster, steps: 5, gpu: [65_536], cpu: [4096, 3], &counted),
     Workload.new("nbody_charges", Charges, steps: 3, gpu: [65_536], cpu: [4096, 3], &counted),

@@ -30,3 +30,26 @@ Heat = MasCUDA.model do
     rule(:conduct) { @heat += conduction * neighbors(1, :von_neumann).sum(0.0) { _1.heat - @heat } }
   end
 end
+
+# Brian's brain: three states, on a grid that does not wrap.
+Brain = MasCUDA.model do
+  param side: 75
+
+  grid :cells, size: -> { [side, side] } do
+    field state: %i[ready firing resting]
+
+    def firing? = @state == :firing
+
+    setup { @state = chance(0.3) ? :firing : :ready }
+
+    rule :fire do
+      @state = case @state
+               when :firing then :resting
+               when :resting then :ready
+               else neighbors.count(&:firing?) == 2 ? :firing : :ready
+               end
+    end
+  end
+
+  metric(:firing) { cells.count(&:firing?) }
+end

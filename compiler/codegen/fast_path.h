@@ -20,6 +20,6 @@ typedef struct fast_path {
 
 /* For the targets' lists. WARP_PER_AGENT filters nodes, so it stands before the others that take nodes. */
 extern const fast_path PERSISTENT_KERNELS, WARP_PER_AGENT, TILES, NEIGHBOR_LOOPS, PREDICATION, SPECULATION, FAST_MATH;
-extern const fast_path COARSENING, SIMD, WORKLISTS;
+extern const fast_path BIT_SLICING, COARSENING, SIMD, WORKLISTS;
 
 #endif

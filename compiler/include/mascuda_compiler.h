@@ -111,6 +111,7 @@ typedef struct {
     mc_extent extent;
     int32_t grid; /* of agents: the population of their cells, or MC_NONE */
     bool distinct_cells;
+    bool is_large;             /* by its declared count, so that narrow fields pay. It decides speed alone. */
     uint64_t placement_stream; /* setup begins by placing the agents at random, drawn from this */
     mc_extent lattice;         /* of a grid: its cells along each axis */
     bool is_hexagonal;         /* of a grid with two axes: odd rows lie half a cell to the right */
@@ -130,7 +131,9 @@ typedef struct {
     int32_t rank;
     bool is_constant; /* it gives an array field's length, and so is `value` for the whole simulation */
     int64_t value;
-    int32_t likely; /* a small Integer's first value, or 0. It decides speed alone. */
+    /* These two decide speed alone. */
+    int32_t likely;       /* a small Integer's first value, a short array's first length, or 0 */
+    int32_t likely_limit; /* a round number that is at least a small Integer's first value, or 0 */
     mc_domain domain;
 } mc_param_description;
 

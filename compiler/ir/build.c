@@ -144,6 +144,14 @@ ir_node *ir_call(ir_builder *b, ir_op op, const char *name, ir_type type, ir_nod
     return ir_put(b, node);
 }
 
+void ir_turn_into_call(ir_node *access, const char *name, ir_node *const *args) {
+    access->op = access->op == IR_STORE ? IR_EFFECT : IR_CALL;
+    access->name = name;
+    access->place = NULL;
+    access->integer = access->arg_count = 0;
+    for (int i = 0; i < IR_MAX_ARGS; i++) access->arg_count += (access->arg[i] = args[i]) != NULL;
+}
+
 void ir_assume(ir_builder *b, ir_node *condition) { ir_call(b, IR_CHECK, "assumed", IR_VOID, IR_ARGS(condition)); }
 
 const char *ir_for_precision(compilation *c, const char *name) {

@@ -261,6 +261,8 @@ ir_node *ir_store(ir_builder *b, ir_place place, ir_node *record, ir_node *eleme
 /* Any other operation on a place. */
 ir_node *ir_access(ir_builder *b, ir_op op, ir_place place, ir_node *const *args);
 ir_node *ir_call(ir_builder *b, ir_op op, const char *name, ir_type type, ir_node *const *args);
+/* Turns a load into an IR_CALL, or a store into an IR_EFFECT, where it stands. */
+void ir_turn_into_call(ir_node *access, const char *name, ir_node *const *args);
 void ir_assume(ir_builder *b, ir_node *condition); /* a guard of a specialised body */
 /* "mc_sin" gives "mc_sin_f32" or "mc_sin_f64". */
 const char *ir_for_precision(compilation *c, const char *name);

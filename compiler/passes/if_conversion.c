@@ -4,6 +4,7 @@
  *     if c then @x = f(a) end   =>   t = f(a); store x, select(c, t, load x)
  *
  * It gives up on a loop without constant bounds, on a store to another agent, and past the limits below. */
+#include "ir/intervals.h"
 #include "passes/passes.h"
 
 #include <string.h>
@@ -38,12 +39,14 @@ typedef struct {
     state now;
     LIST(pending_exit) exits; /* from scopes that are still open */
     ir_block accumulations;
+    bool keeps_edges; /* see if_convert_with_edges */
     bool failed;
 } converter;
 
 static ir_node *put(converter *f, ir_node *node) {
     ir_node *simpler = ir_fold(&f->b, node);
     if (!simpler) simpler = fold_in_interior(&f->inside, node);
+    if (f->keeps_edges && node->type == IR_INT) node->range = ir_range_of(node);
     return simpler ? simpler : ir_put(&f->b, node);
 }
 
@@ -118,8 +121,8 @@ static void join(converter *f, ir_node *taken, const state *other) {
 
 static void convert_block(converter *f, const ir_block *block);
 
-static void convert_if(converter *f, const ir_node *branch) {
-    ir_node *condition = argument(f, branch, 0);
+/* The second body of a loop is empty. */
+static void convert_if(converter *f, ir_node *condition, const ir_node *branch) {
     if (condition->op == IR_CONSTANT) {
         convert_block(f, &branch->body[!condition->integer]);
         return;
@@ -149,15 +152,16 @@ static void convert_scope(converter *f, const ir_node *scope) {
     if (f->now.active && kept == first) f->now.active = before;
 }
 
+/* Bounds that vary become the condition of each iteration that their ranges allow. */
 static void unroll(converter *f, const ir_node *loop) {
-    const ir_node *first = argument(f, loop, 0), *last = argument(f, loop, 1);
-    f->failed |= first->op != IR_CONSTANT || last->op != IR_CONSTANT;
-    if (f->failed || first->integer > last->integer) return;
-    uint64_t span = (uint64_t)last->integer - (uint64_t)first->integer;
+    ir_node *first = argument(f, loop, 0), *last = argument(f, loop, 1);
+    f->failed |= !f->keeps_edges && (first->op != IR_CONSTANT || last->op != IR_CONSTANT);
+    if (f->failed || first->range.low > last->range.high) return;
+    uint64_t span = (uint64_t)last->range.high - (uint64_t)first->range.low;
     f->failed |= span >= MAX_ITERATIONS;
-    for (int iteration = 0; iteration <= (int)span && !f->failed; iteration++) {
-        *copy_note(f, loop) = ir_int(&f->b, first->integer + iteration);
-        convert_block(f, &loop->body[0]);
+    for (int iteration = 0; iteration <= (int)span && f->now.active && !f->failed; iteration++) {
+        ir_node *index = *copy_note(f, loop) = ir_int(&f->b, first->range.low + iteration);
+        convert_if(f, OP(AND, OP(LE, first, index), OP(LE, index, last)), loop);
     }
 }
 
@@ -189,6 +193,10 @@ static ir_node *convert_load(converter *f, ir_node *load) {
     ir_node *simpler = table_entry(&f->b, load);
     if (!simpler) simpler = load_by_row(f, load);
     if (simpler) return simpler;
+    if (f->keeps_edges) {
+        load->arg[load->arg_count++] = f->now.active;
+        return ir_put(&f->b, load);
+    }
     if (is_contiguous(&f->inside, f->kernel->population, load)) load->integer = IR_CONTIGUOUS;
     for (int i = 0; i < 2 && load->integer != IR_CONTIGUOUS; i++)
         if (!ir_is_constant(load->arg[i], 0) && !(load->arg[i]->op == IR_CONSTANT && load->place->is_bounded))
@@ -201,14 +209,14 @@ static ir_node *convert_value(converter *f, ir_node *node) {
     if (node->op == IR_CALL && strcmp(node->name, "mc_id_at_rank") == 0 && node->arg[2]->op != IR_ITEM)
         node->arg[2] = OP(SELECT, f->now.active, node->arg[2], ir_int(&f->b, 0));
     ir_node *result = put(f, node);
-    if (result == node && !is_certain(f)) f->waste += cost_of_speculating(node);
+    if (result == node && !is_certain(f) && !f->keeps_edges) f->waste += cost_of_speculating(node);
     return result;
 }
 
 static void convert_node(converter *f, const ir_node *node) {
     ir_node *value;
     switch (node->op) {
-    case IR_IF: convert_if(f, node); break;
+    case IR_IF: convert_if(f, argument(f, node, 0), node); break;
     case IR_SCOPE: convert_scope(f, node); break;
     case IR_FOR: unroll(f, node); break;
     case IR_CHECK: convert_check(f, node); break;
@@ -247,10 +255,12 @@ static void convert_block(converter *f, const ir_block *block) {
     }
 }
 
-bool if_convert(compilation *c, const ir_kernel *kernel, ir_guesses guesses, ir_specialised_body *out) {
+static bool convert_kernel(compilation *c, const ir_kernel *kernel, ir_guesses guesses, bool keeps_edges,
+                           ir_specialised_body *out) {
     converter *f = NEW(c->arena, converter);
     f->b = (ir_builder){.c = c, .block = &out->body, .where = kernel->where};
     f->kernel = kernel;
+    f->keeps_edges = keeps_edges;
     f->copies = IR_MAP(c->arena, ir_node *);
     f->inside = begin_interior(&f->b, &out->box);
     f->now.active = ir_bool(&f->b, true);
@@ -266,5 +276,16 @@ bool if_convert(compilation *c, const ir_kernel *kernel, ir_guesses guesses, ir_
             ir_store(&f->b, *f->bindings[i].store->place, f->inside.item, ir_int(&f->b, f->bindings[i].element),
                      f->now.values[i]);
     ir_splice(&out->body, f->accumulations);
+    return true;
+}
+
+bool if_convert(compilation *c, const ir_kernel *kernel, ir_guesses guesses, ir_specialised_body *out) {
+    return convert_kernel(c, kernel, guesses, false, out);
+}
+
+bool if_convert_with_edges(compilation *c, const ir_kernel *kernel, ir_guesses guesses, ir_block *out) {
+    ir_specialised_body straight = {0};
+    if (!convert_kernel(c, kernel, guesses, true, &straight)) return false;
+    *out = straight.body;
     return true;
 }

@@ -57,6 +57,9 @@ typedef LIST(ir_guess) ir_guesses;
 /* Makes a branch-free copy of the kernel's body, and shrinks the box to the cells for which it is valid. Returns false
  * if that cannot be done, or would not pay. */
 bool if_convert(compilation *c, const ir_kernel *kernel, ir_guesses guesses, ir_specialised_body *out);
+/* Likewise for all cells, as the input of bit slicing. It is not fit to run: a load has a third operand, which says
+ * whether the plain body would reach it, and may be out of bounds otherwise. */
+bool if_convert_with_edges(compilation *c, const ir_kernel *kernel, ir_guesses guesses, ir_block *out);
 
 /* These take a kernel whose body is a specialised one. All but the first need ranges, and `assume_small` leaves some
  * that `find_ranges` would not find again. */

@@ -32,6 +32,9 @@ static ir_node *choice_of_integers(ir_builder *b, ir_node *test, ir_node *x, ir_
     if (test->op == IR_LT && ir_is_constant(test->arg[0], 0) && is_bit(test->arg[1]) && ir_is_constant(x, 1) &&
         ir_is_constant(y, 0))
         return test->arg[1];
+    bool keeps_zero = test->op == IR_EQ && test->arg[0] == x && ir_is_constant(test->arg[1], 0) && x->range.low >= 0;
+    if (keeps_zero && y->op == IR_SUB && y->arg[0] == x && ir_is_constant(y->arg[1], 1))
+        return OP(SUB, OP(MAX, x, y->arg[1]), y->arg[1]);
     if ((x->op != IR_ADD && x->op != IR_SUB) || x->arg[0] != y || !ir_is_constant(x->arg[1], 1)) return NULL;
     bool stops_at_zero = test->op == IR_LT && ir_is_constant(test->arg[0], 0) && test->arg[1] == y && y->range.low >= 0;
     if (x->op == IR_SUB && stops_at_zero) return OP(SUB, OP(MAX, y, x->arg[1]), x->arg[1]);

@@ -26,6 +26,10 @@ typedef struct coarsening_plan {
      * with `uses_swar` also those that the groups leave out. */
     int64_t scalar_cells;
     int scalar_blocks, blocks; /* the second counts all */
+
+    /* Only for a bit-sliced kernel, which has no specialised body: its circuits for even and for odd rows. Its groups
+     * are whole words of one row, and its bands cover one layer after another. See bit_planes.h. */
+    const struct circuit *circuits[2];
 } coarsening_plan;
 
 /* How many cells of a row, or rows of a layer, lie outside the box. Those along the last axis are beyond the groups. */

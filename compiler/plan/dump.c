@@ -1,5 +1,6 @@
 /* The texts of `mascudac --emit plan` (buffers, the effects of each phase, and the launches), `--emit ir` and
  * `--emit ast`. */
+#include "plan/bit_planes.h"
 #include "plan/index.h"
 #include "store/occupancy.h"
 #include "support/knobs.h"
@@ -137,6 +138,12 @@ static void dump_specialised(text *out, const ir_specialised_body *specialised) 
     ir_dump(out, &specialised->body);
 }
 
+static void dump_sliced(text *out, const coarsening_plan *sliced) {
+    const circuit *first = sliced->circuits[0];
+    text_print(out, "bit-sliced in %d gates, for %d cells in %d rows%s\n", first->size, sliced->factor, sliced->rows,
+               may_fail(first) ? ", with guards" : "");
+}
+
 static void dump_ir(text *out, const planner *p) {
     for (int i = 0; i < p->kernels.count; i++) {
         const planned_kernel *kernel = p->kernels.items[i];
@@ -144,6 +151,7 @@ static void dump_ir(text *out, const planner *p) {
         if (kernel->ir.form == IR_REDUCTION_MERGE) text_print(out, "  merges what the kernel above left\n");
         else if (kernel->ir.form == IR_FUSED) text_print(out, "  runs several of the kernels above\n");
         else ir_dump(out, &kernel->ir.body);
+        if (kernel->coarsening && kernel->coarsening->circuits[0]) dump_sliced(out, kernel->coarsening);
         if (kernel->specialised) dump_specialised(out, kernel->specialised);
         text_print(out, "\n");
     }

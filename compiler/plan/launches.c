@@ -1,4 +1,5 @@
 /* Schedules one phase: the indexes that it needs, its kernels, and the swaps of what it has written. */
+#include "plan/bit_planes.h"
 #include "plan/scheduler.h"
 #include "plan/sorts.h"
 
@@ -8,8 +9,9 @@ void add_copy(scheduler *s, int buffer) {
         ir_builder b;
         mc_buffer_plan copied = p->store->buffers.items[buffer].plan;
         begin_kernel(p, NULL, &b, FORMAT("copy_%s", copied.name), copied.population);
-        IR_OP(&b, COPY, ir_buffer(&b, store_partner(p->store, buffer)), ir_item(&b), ir_buffer(&b, buffer),
-              ir_item(&b));
+        if (!copy_planes(p, &b, buffer))
+            IR_OP(&b, COPY, ir_buffer(&b, store_partner(p->store, buffer)), ir_item(&b), ir_buffer(&b, buffer),
+                  ir_item(&b));
         p->store->buffers.items[buffer].copier = p->kernels.count - 1;
     }
     add_launch(p, &s->ops, p->store->buffers.items[buffer].copier, 0);

@@ -4,6 +4,8 @@
  *
  *     pos, vel (read of neighbours), age   =>   buffer of {pos, vel}, buffer of {age} */
 #include "plan/layout.h"
+#include "plan/bit_planes.h"
+#include "plan/narrow_fields.h"
 
 enum { RECORD_BYTES = 16 };
 
@@ -68,8 +70,12 @@ static void pack_fields(planner *p, int population, field_test belongs) {
 
 void lay_out_fields(planner *p) {
     for (int population = 0; population < p->model->population_count; population++) {
+        lay_out_planes(p, population);
         pack_fields(p, population, is_read_in_loops);
         pack_fields(p, population, is_used_out_of_order);
+    }
+    lay_out_narrow_fields(p);
+    for (int population = 0; population < p->model->population_count; population++) {
         for (int i = 0; i < all_fields(p, population); i++) {
             mc_field *field = &p->fields[population][i];
             if (field->buffer != MC_NONE) continue;

@@ -26,7 +26,8 @@ static void declare_population(planner *p, int number) {
     for (int i = 0; i < all_fields(p, number); i++) {
         int size = fields[i].initial_size;
         const char *initial = size ? arena_copy(p->c->kept, fields[i].initial, (size_t)size) : NULL;
-        p->fields[number][i] = (mc_field){keep_string(p->c, fields[i].name), fields[i].type, MC_NONE, 0, initial, size};
+        p->fields[number][i] = (mc_field){keep_string(p->c, fields[i].name), fields[i].type, MC_NONE,
+                                          .initial = initial, .initial_size = size};
     }
     p->populations[number] = (mc_population){.name = keep_string(p->c, described->name),
                                              .kind = described->kind,

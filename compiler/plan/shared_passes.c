@@ -9,6 +9,7 @@
 #include "ir/loops.h"
 #include "passes/passes.h"
 #include "plan/accumulation.h"
+#include "plan/bit_planes.h"
 #include "plan/builder.h"
 #include "plan/steps.h"
 #include "support/knobs.h"
@@ -224,7 +225,17 @@ static bool has_pass_already(const planner *p, const shared_reduction *r) {
     return !r->is_for_stop;
 }
 
+static kernel_list deferred_reductions(const planner *p) {
+    kernel_list all = {0};
+    for (int i = 0; i < p->shared_reductions.count; i++) {
+        const shared_reduction *r = p->shared_reductions.items[i];
+        PUSH(p->c->arena, all, (ir_kernel){.population = r->tree->ir.population, .body = r->code.each});
+    }
+    return all;
+}
+
 void share_passes(planner *p) {
+    choose_bit_planes(p, deferred_reductions(p));
     plan_metric_passes(p);
     p->steps_measure = p->metric_passes.count && KNOB(p->c, NULL, "fuse_metrics", 1, 0, 1);
     for (int i = 0; i < p->shared_reductions.count; i++) {

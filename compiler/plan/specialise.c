@@ -3,8 +3,10 @@
  *
  *     body   =>   if in the interior and all guards hold: specialised body, else: body */
 #include "passes/pipelines.h"
+#include "plan/bit_planes.h"
 #include "plan/coarsening.h"
-#include "plan/state.h"
+#include "plan/guesses.h"
+#include "plan/narrow_fields.h"
 #include "support/knobs.h"
 
 enum { MAX_NODES = 1500 };
@@ -19,32 +21,6 @@ static ir_box whole_box(const mc_population_description *population) {
     return box;
 }
 
-typedef struct {
-    const planner *p;
-    ir_map seen;
-    ir_guesses guesses;
-} guesser;
-
-static void guess_params_in(guesser *k, ir_node *value) {
-    bool *seen = ir_note(&k->seen, value->id);
-    if (*seen || value->op == IR_LOAD) return;
-    *seen = true;
-    for (int i = 0; i < value->arg_count; i++) guess_params_in(k, value->arg[i]);
-    if (value->op != IR_INPUT || value->place->buffer != MC_BUFFER_PARAMS) return;
-    for (int i = 0; i < k->p->model->param_count; i++)
-        if (k->p->model->params[i].likely && 8 * k->p->store->params[i].word == value->place->offset)
-            PUSH(k->p->c->arena, k->guesses, (ir_guess){value, k->p->model->params[i].likely});
-}
-
-/* A param that says how far a rule looks, or how often it loops, is assumed to keep its first value. */
-static void guess_reach(ir_node *node, void *data) {
-    guesser *k = data;
-    bool reads_cell = node->op == IR_LOAD && node->place->field != MC_NONE &&
-                      k->p->populations[node->place->population].kind == MC_GRID;
-    if (node->op == IR_FOR || reads_cell) guess_params_in(k, node->arg[0]);
-    if (node->op == IR_FOR) guess_params_in(k, node->arg[1]);
-}
-
 static bool runs_once(const planner *p, const planned_kernel *kernel) {
     for (int i = 0; i < p->first_step_phase; i++)
         for (int k = p->all.items[i]->first_kernel; k <= p->all.items[i]->kernel; k++)
@@ -55,9 +31,8 @@ static bool runs_once(const planner *p, const planned_kernel *kernel) {
 static void specialise(const planner *p, planned_kernel *kernel) {
     ir_specialised_body *specialised = NEW(p->c->arena, ir_specialised_body);
     specialised->box = whole_box(&p->model->populations[kernel->ir.population]);
-    guesser k = {.p = p, .seen = IR_MAP(p->c->arena, bool)};
-    ir_walk(&kernel->ir.body, guess_reach, &k);
-    if (!build_specialised_body(p->c, &kernel->ir, k.guesses, p->populations, specialised)) return;
+    ir_kernel in_bytes = assuming_no_escapes(p, &kernel->ir);
+    if (!build_specialised_body(p->c, &in_bytes, likely_params(p, &kernel->ir), p->populations, specialised)) return;
 
     int nodes = 0;
     for (const ir_node *node = specialised->body.first; node; node = node->next) nodes++;
@@ -71,8 +46,10 @@ static void specialise(const planner *p, planned_kernel *kernel) {
 void specialise_kernels(planner *p) {
     for (int i = 0; i < p->kernels.count; i++) {
         planned_kernel *kernel = p->kernels.items[i];
+        if (!runs_once(p, kernel)) kernel->coarsening = plan_bit_slicing(p, kernel);
         bool is_plain = kernel->ir.form == IR_PER_ITEM && kernel->over == MC_OVER_AGENTS && !kernel->warp_per_agent &&
-                        !kernel->worklist.items;
+                        !kernel->worklist.items && !kernel->coarsening;
         if (is_plain && kernel->order == MC_NONE && kernel->owner && !runs_once(p, kernel)) specialise(p, kernel);
+        call_for_narrow_fields(p, &kernel->ir);
     }
 }

@@ -56,6 +56,7 @@ typedef struct {
     /* The model's own fields are followed by some that carry claims from one kernel to the next. */
     mc_field_description *fields;
     int field_count;
+    const struct field_digits *planes; /* for each field of a grid that has bit planes; else NULL */
 } population_store;
 
 typedef struct {

@@ -286,6 +286,7 @@ static mc_population_description population_from(VALUE hash, mc_scratch *scratch
                                             .extent = extent_from(member(hash, "extent")),
                                             .grid = int32_or(hash, "grid", MC_NONE),
                                             .distinct_cells = flag(hash, "distinct_cells"),
+                                            .is_large = flag(hash, "large"),
                                             .placement_stream = stream(hash, "placement_stream"),
                                             .lattice = extent_from(member(hash, "lattice")),
                                             .is_hexagonal = flag(hash, "is_hexagonal"),
@@ -328,7 +329,8 @@ mc_param_description mc_param_description_from(VALUE hash, mc_scratch *scratch) 
                                   .is_constant = !NIL_P(member(hash, "constant")),
                                   .value = NIL_P(member(hash, "constant")) ? 0 : NUM2LL(integer(hash, "constant")),
                                   .domain = domain_from(hash, scratch),
-                                  .likely = int32_or(hash, "likely", 0)};
+                                  .likely = int32_or(hash, "likely", int32_or(hash, "likely_length", 0)),
+                                  .likely_limit = int32_or(hash, "likely_limit", 0)};
 }
 
 static mc_order order_from(VALUE hash) {

@@ -57,7 +57,7 @@ static mc_strided strided_at(VALUE subject, long index, int32_t count, mc_precis
     int32_t element = NUM2INT(rb_ary_entry(subject, index + 1));
     if (element < 0 || element >= MC_ELEMENT_COUNT) rb_raise(rb_eArgError, "there is no element %d", element);
     int32_t stride = mc_element_bytes((mc_element)element, precision);
-    return (mc_strided){column_at(subject, index, (int64_t)count * stride), stride, MC_ELEMENT_TYPES[element]};
+    return (mc_strided){column_at(subject, index, (int64_t)count * stride), stride, .type = MC_ELEMENT_TYPES[element]};
 }
 
 /* [count, whether reals are doubles, ids, places, their element, colours, their element], with refs as they are stored.

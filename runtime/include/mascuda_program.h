@@ -62,13 +62,25 @@ static inline double mc_end_of_axis(double origin, double size, mc_precision pre
     return precision == MC_DOUBLE ? origin + size : (float)(origin + size);
 }
 
-/* The value of the agent in slot s lies at s * buffers[buffer].bytes + offset. */
+/* A grid's field as bit planes. Each row of `width` cells has `count` planes in turn, the values' lowest bits first.
+ * A plane is `words` words of 32 bits, from cell 0 in the lowest bit on, and is padded with zeros. */
+typedef struct {
+    int32_t count; /* 0 for a field that is stored otherwise */
+    int32_t width, words;
+} mc_planes;
+
+/* The value of the agent in slot s lies at s * buffers[buffer].bytes + offset, unless the field has planes. Then its
+ * buffer is MC_HOLDS_KEY_TILES, and large enough for all rows. */
 typedef struct {
     const char *name;
     mc_field_type type;
     int32_t buffer, offset;
     const char *initial;  /* its `default:`, as one value of a column */
     int32_t initial_size; /* 0 if it starts as zeros */
+    mc_planes planes;
+    /* Not 0 for an Integer that is stored in a byte or in planes, which it may outgrow: the buffer for the values that
+     * do. See kernels/narrow_fields.h. */
+    int32_t escapes;
 } mc_field;
 
 /* A grid's cells (x fastest) and the one environment are agents that are never added or removed. A network's links are

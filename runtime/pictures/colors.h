@@ -2,6 +2,8 @@
 #ifndef MC_PICTURES_COLORS_H
 #define MC_PICTURES_COLORS_H
 
+#include "kernels/bit_planes.h"
+#include "kernels/narrow_fields.h"
 #include "pictures/paint_arguments.h"
 
 typedef struct {
@@ -23,7 +25,15 @@ static inline double integer_at(const char *value, mc_element_type type) {
     }
 }
 
+static inline int32_t narrow_value_at(mc_strided field, int64_t slot) {
+    int32_t code = field.planes.count ? mc_value_in_planes((const uint32_t *)field.first, field.planes, slot)
+                                      : (uint8_t)field.first[slot];
+    return field.escapes ? mc_value_of_code(code, mc_escape_for(field.planes), field.escapes, field.copies, slot)
+                         : code;
+}
+
 static inline point read_point(mc_strided field, int32_t precision, int64_t slot) {
+    if (field.planes.count || field.escapes) return (point){{narrow_value_at(field, slot)}};
     const char *value = field.first + slot * field.stride;
     if (field.type.category == MC_IS_LABEL) {
         int64_t code = *(const int64_t *)value;

@@ -9,7 +9,10 @@
 typedef struct {
     const char *first;
     int32_t stride;
-    mc_element_type type; /* a copy of its row, as a GPU cannot read the table */
+    mc_element_type type;   /* a copy of its row, as a GPU cannot read the table */
+    mc_planes planes;       /* if there are any, `stride` means nothing */
+    const int32_t *escapes; /* or NULL; see kernels/narrow_fields.h */
+    int32_t copies;         /* in a record of those */
 } mc_strided;
 
 /* A layer's members at one moment. The addresses are the device's. */

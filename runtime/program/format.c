@@ -163,6 +163,7 @@ static void come_to(walk *w, const char *member) {
 LIST_OF(int32_t)
 LIST_OF(buffer_index)
 STRUCT(mc_field_type)
+STRUCT(mc_planes)
 STRUCT(mc_extent)
 STRUCT(mc_start_graph)
 STRUCT(mc_field) LIST_OF(mc_field)

@@ -32,12 +32,19 @@
     X(ARRAY, wrap, flag) \
     X(ARRAY, origin, double)
 
+#define MEMBERS_OF_mc_planes(X) \
+    X(NUMBER, count, 0, 8) \
+    X(NUMBER, width, 0, INT32_MAX) \
+    X(NUMBER, words, 0, INT32_MAX / 32 + 64)
+
 #define MEMBERS_OF_mc_field(X) \
     X(TEXT, name) \
     X(ONE, type, mc_field_type) \
     X(INDEX, buffer, buffer_count) \
     X(NUMBER, offset, 0, INT32_MAX) \
-    X(BYTES, initial, initial_size)
+    X(BYTES, initial, initial_size) \
+    X(ONE, planes, mc_planes) \
+    X(INDEX, escapes, buffer_count)
 
 #define MEMBERS_OF_mc_start_graph(X) \
     X(NUMBER, kind, MC_NO_GRAPH, MC_SCALE_FREE) \

@@ -3,6 +3,7 @@
  */
 #include <math.h>
 
+#include "kernels/bit_planes.h"
 #include "kernels/turn_state.h"
 #include "program/field_types.h"
 #include "program/format.h"
@@ -30,6 +31,24 @@ static bool has_owner(const mc_buffer_plan *plan) {
     return needs_none || plan->population != MC_NONE;
 }
 
+static bool planes_fit(const mc_program *program, int32_t population, const mc_field *field) {
+    mc_planes planes = field->planes;
+    return program->populations[population].kind == MC_GRID && program->populations[population].ranks == MC_NONE &&
+           (field->escapes || mc_field_bytes(field->type, program->precision) == 1) && field->offset == 0 &&
+           planes.width > 0 && planes.width <= (int64_t)MC_CELLS_IN_WORD * planes.words &&
+           is_buffer(program, field->buffer, MC_HOLDS_KEY_TILES, population, mc_plane_bytes_in_tile(planes));
+}
+
+static bool escapes_fit(const mc_program *program, int32_t population, const mc_field *field) {
+    const mc_population *owner = &program->populations[population];
+    int32_t record = program->buffers[field->escapes].bytes;
+    bool has_codes = field->planes.count || (is_buffer(program, field->buffer, MC_HOLDS_AGENTS, population, 1) &&
+                                             program->buffers[field->buffer].bytes == 1);
+    return has_codes && owner->kind != MC_NETWORK && owner->ranks == MC_NONE && field->offset == 0 &&
+           (field->type.element == MC_INT || field->type.element == MC_BYTE) && !field->type.length &&
+           (record == 4 || record == 8) && is_buffer(program, field->escapes, MC_HOLDS_AGENTS, population, record);
+}
+
 static bool field_fits(const mc_program *program, int32_t population, const mc_field *field) {
     mc_field_type type = field->type;
     int64_t bytes = (int64_t)mc_record_layout(type, program->precision).bytes;
@@ -37,6 +56,9 @@ static bool field_fits(const mc_program *program, int32_t population, const mc_f
     if (field->initial_size && (size_t)field->initial_size != mc_column_layout(type, program->precision).bytes)
         return false;
     if (mc_element_is(type.element, MC_IS_AGENT) && type.target == MC_NONE) return false;
+    if (field->planes.count && !planes_fit(program, population, field)) return false;
+    if (field->escapes) return escapes_fit(program, population, field);
+    if (field->planes.count) return true;
     return is_buffer(program, field->buffer, MC_HOLDS_AGENTS, population, field->offset + bytes);
 }
 

@@ -47,10 +47,38 @@ mc_status mc_local_ids(mc_sim *sim, int32_t population, int64_t *out, mc_error *
     return mc_list_ids(sim, population, sim->id_tables[population].link_order, out, err);
 }
 
+static mc_status read_stored(mc_sim *sim, int32_t population, int32_t field, void *out, mc_error *err) {
+    const mc_population *plan = &sim->base.program->populations[population];
+    size_t count = (size_t)mc_sim_count(sim, population);
+    if (plan->fields[field].escapes) return mc_read_narrow(sim, &plan->fields[field], 0, count, out, err);
+    if (plan->fields[field].planes.count) return mc_read_planes(sim, &plan->fields[field], 0, count, out, err);
+    mc_slice slice = mc_field_slice(sim->base.program, population, field);
+    return plan->kind == MC_NETWORK ? mc_read_links(sim, slice, out, err) : mc_read_slice(sim, slice, out, err);
+}
+
+static mc_status read_stored_at(mc_sim *sim, int32_t population, int32_t field, size_t slot, void *out, mc_error *err) {
+    const mc_program *program = sim->base.program;
+    const mc_field *plan = &program->populations[population].fields[field];
+    if (plan->escapes) return mc_read_narrow(sim, plan, slot, 1, out, err);
+    if (plan->planes.count) return mc_read_planes(sim, plan, slot, 1, out, err);
+    mc_slice slice = mc_field_slice(program, population, field);
+    size_t offset = slot * (size_t)program->buffers[slice.buffer].bytes + slice.offset;
+    return mc_download(sim, out, slice.buffer, offset, slice.bytes, err);
+}
+
+static mc_status write_stored(mc_sim *sim, int32_t population, int32_t field, const void *values, mc_error *err) {
+    const mc_population *plan = &sim->base.program->populations[population];
+    size_t count = (size_t)mc_sim_count(sim, population);
+    if (plan->fields[field].escapes)
+        return mc_write_narrow(sim, &sim->buffers, &plan->fields[field], count, values, err);
+    if (plan->fields[field].planes.count) return mc_write_planes(sim, &plan->fields[field], count, values, err);
+    mc_slice slice = mc_field_slice(sim->base.program, population, field);
+    return plan->kind == MC_NETWORK ? mc_write_links(sim, slice, values, err) : mc_write_slice(sim, slice, values, err);
+}
+
 mc_status mc_local_read(mc_sim *sim, int32_t population, int32_t field, void *out, mc_error *err) {
     const mc_population *plan = &sim->base.program->populations[population];
-    mc_slice slice = mc_field_slice(sim->base.program, population, field);
-    MC_TRY(plan->kind == MC_NETWORK ? mc_read_links(sim, slice, out, err) : mc_read_slice(sim, slice, out, err));
+    MC_TRY(read_stored(sim, population, field, out, err));
     return present(sim, plan->fields[field].type, out, (size_t)mc_sim_count(sim, population), err);
 }
 
@@ -63,9 +91,7 @@ mc_status mc_local_read_member(mc_sim *sim, int32_t population, int64_t id, void
     *found = slot != MC_NONE;
     char *next = out;
     for (int32_t f = 0; *found && f < plan->field_count; next += mc_column_bytes(program, population, f++, 1)) {
-        mc_slice slice = mc_field_slice(program, population, f);
-        size_t offset = (size_t)slot * (size_t)program->buffers[slice.buffer].bytes + slice.offset;
-        MC_TRY(mc_download(sim, next, slice.buffer, offset, slice.bytes, err));
+        MC_TRY(read_stored_at(sim, population, f, (size_t)slot, next, err));
         MC_TRY(present(sim, plan->fields[f].type, next, 1, err));
     }
     return MC_OK;
@@ -81,7 +107,6 @@ static void note_write(mc_sim *sim, const mc_population *population, int32_t fie
 
 mc_status mc_write_column(mc_sim *sim, int32_t population, int32_t field, const void *column, mc_error *err) {
     const mc_population *plan = &sim->base.program->populations[population];
-    bool is_network = plan->kind == MC_NETWORK;
     mc_slice slice = mc_field_slice(sim->base.program, population, field);
     int32_t count = mc_sim_count(sim, population);
     char *stored = mc_host_allocate((size_t)count, slice.bytes, err);
@@ -89,7 +114,7 @@ mc_status mc_write_column(mc_sim *sim, int32_t population, int32_t field, const 
     mc_status status = mc_store_column(sim, population, field, NULL, column, count, stored, slice.bytes, err);
     if (status == MC_OK) {
         note_write(sim, plan, field);
-        status = is_network ? mc_write_links(sim, slice, stored, err) : mc_write_slice(sim, slice, stored, err);
+        status = write_stored(sim, population, field, stored, err);
     }
     free(stored);
     return status;

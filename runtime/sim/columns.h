@@ -20,6 +20,17 @@ mc_status mc_find_slot(mc_sim *sim, int32_t population, int32_t rank, int32_t *o
 /* Replaces each stored ref r, of at most `highest`, by renumbered[r]. */
 mc_status mc_renumber_slice(mc_sim *sim, mc_slice slice, const int32_t *renumbered, int32_t highest, mc_error *err);
 
+/* bit_planes.c: a grid's field that is stored as bit planes, moved to and from a byte for each cell. */
+
+mc_status mc_read_planes(mc_sim *sim, const mc_field *field, size_t first, size_t count, uint8_t *out, mc_error *err);
+mc_status mc_write_planes(mc_sim *sim, const mc_field *field, size_t count, const uint8_t *values, mc_error *err);
+
+/* narrow_fields.c: an Integer field that has escapes, moved to and from its declared form. `set` has its buffers. */
+
+mc_status mc_read_narrow(mc_sim *sim, const mc_field *field, size_t first, size_t count, char *out, mc_error *err);
+mc_status mc_write_narrow(mc_sim *sim, const mc_buffers *set, const mc_field *field, size_t count, const char *values,
+                          mc_error *err);
+
 /* store.c */
 
 /* How many values a boolean or a symbol can have; 0 for any other type. */

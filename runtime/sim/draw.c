@@ -8,7 +8,11 @@ static mc_status find_field(const mc_sim *sim, const mc_population *population, 
         return MC_FAIL(err, MC_DATA_ERROR, "%s has no field %d to draw", population->name, index);
     const mc_field *field = &population->fields[index];
     *out = (mc_strided){(const char *)sim->buffers.addresses[field->buffer] + field->offset,
-                        sim->base.program->buffers[field->buffer].bytes, MC_ELEMENT_TYPES[field->type.element]};
+                        sim->base.program->buffers[field->buffer].bytes, MC_ELEMENT_TYPES[field->type.element],
+                        .planes = field->planes};
+    if (!field->escapes) return MC_OK;
+    out->escapes = sim->buffers.addresses[field->escapes];
+    out->copies = sim->base.program->buffers[field->escapes].bytes / (int32_t)sizeof(int32_t);
     return MC_OK;
 }
 
@@ -30,9 +34,8 @@ static mc_status compute_columns(mc_sim *sim, const mc_layer *layer, mc_error *e
 
 static mc_strided computed_column(const mc_sim *sim, int32_t index) {
     const mc_computed_column *column = &sim->base.program->computed_columns[index];
-    return (mc_strided){sim->buffers.addresses[column->buffer],
-                        sim->base.program->buffers[column->buffer].bytes,
-                        {.category = MC_IS_REAL, .components = column->components}};
+    return (mc_strided){sim->buffers.addresses[column->buffer], sim->base.program->buffers[column->buffer].bytes,
+                        .type = {.category = MC_IS_REAL, .components = column->components}};
 }
 
 static mc_status find_subject(mc_sim *sim, const mc_layer *layer, mc_subject *out, mc_error *err) {

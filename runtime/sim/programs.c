@@ -20,7 +20,7 @@ static bool is_same_buffer(const mc_buffer_plan *x, const mc_buffer_plan *y) {
 static bool is_same_field(const mc_field *x, const mc_field *y) {
     return x->type.element == y->type.element && x->type.length == y->type.length && x->type.target == y->type.target &&
            x->type.choices == y->type.choices && x->type.capacity == y->type.capacity && x->buffer == y->buffer &&
-           x->offset == y->offset;
+           x->offset == y->offset && x->escapes == y->escapes && memcmp(&x->planes, &y->planes, sizeof x->planes) == 0;
 }
 
 static bool is_same_space(const mc_extent *x, const mc_extent *y) {

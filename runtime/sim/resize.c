@@ -20,7 +20,7 @@ typedef struct {
 
 static bool holds_fields(const mc_population *population, int32_t buffer) {
     for (int32_t f = 0; f < population->field_count; f++) {
-        if (population->fields[f].buffer == buffer) return true;
+        if (population->fields[f].buffer == buffer) return !population->fields[f].escapes;
     }
     return false;
 }
@@ -84,6 +84,23 @@ static mc_status carry_over(mc_sim *sim, const resizing *change, int32_t buffer,
     return status == MC_OK && !change->renumbered ? append_records(sim, change, whole, err) : status;
 }
 
+/* A field that has escapes goes through its full values. */
+static mc_status carry_narrow_field(mc_sim *sim, const resizing *change, int32_t number, mc_error *err) {
+    const mc_field *field = &sim->base.program->populations[change->population].fields[number];
+    int32_t old_count = mc_sim_count(sim, change->population), count = change->table.header.count;
+    char *values = mc_host_allocate((size_t)(count > old_count ? count : old_count), sizeof(int32_t), err);
+    if (!values) return MC_DEVICE_ERROR;
+
+    mc_status status = mc_read_narrow(sim, field, 0, (size_t)old_count, values, err);
+    if (status == MC_OK && change->renumbered) drop_records(change->renumbered, old_count, values, sizeof(int32_t));
+    if (status == MC_OK && !change->renumbered)
+        status = mc_store_column(sim, change->population, number, &change->table, change->columns[number],
+                                 count - old_count, values + (size_t)old_count * sizeof(int32_t), sizeof(int32_t), err);
+    if (status == MC_OK) status = mc_write_narrow(sim, &change->buffers, field, (size_t)count, values, err);
+    free(values);
+    return status;
+}
+
 static void size_buffers(const mc_program *program, resizing *change) {
     for (int32_t i = 0; i < program->buffer_count; i++) {
         if (!mc_belongs_to(program, i, change->population)) continue;
@@ -103,6 +120,9 @@ static mc_status rebuild(mc_sim *sim, resizing *change, mc_error *err) {
     MC_TRY(mc_buffers_allocate(sim, &change->buffers, err));
     for (int32_t i = 0; i < program->buffer_count; i++) {
         if (holds_fields(&program->populations[change->population], i)) MC_TRY(carry_over(sim, change, i, err));
+    }
+    for (int32_t f = 0; f < program->populations[change->population].field_count; f++) {
+        if (program->populations[change->population].fields[f].escapes) MC_TRY(carry_narrow_field(sim, change, f, err));
     }
     return mc_upload_ids(sim, change->population, &change->table, &change->buffers, err);
 }

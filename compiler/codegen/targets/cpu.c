@@ -12,9 +12,9 @@ static const struct {
                   [MC_AARCH64] = {"generic", 16}};
 
 /* The paths meant for a GPU are off by default. Their knobs let the specs try them on any machine. */
-static const fast_path *const FAST_PATHS[] = {
-    &PERSISTENT_KERNELS, &WORKLISTS,   &WARP_PER_AGENT, &COARSENING, &SIMD, &TILES,
-    &NEIGHBOR_LOOPS,     &PREDICATION, &SPECULATION,    &FAST_MATH,  NULL};
+static const fast_path *const FAST_PATHS[] = {&PERSISTENT_KERNELS, &WORKLISTS,   &WARP_PER_AGENT, &BIT_SLICING,
+                                              &COARSENING,         &SIMD,        &TILES,          &NEIGHBOR_LOOPS,
+                                              &PREDICATION,        &SPECULATION, &FAST_MATH,      NULL};
 
 /* The named processor that has this machine's vectors. */
 static mc_processor host_level(void) {

@@ -8,8 +8,9 @@ static const struct {
 } GPUS[] = {{70, "sm_70", "+ptx70"}, {72, "sm_72", "+ptx70"}, {75, "sm_75", "+ptx70"}, {80, "sm_80", "+ptx70"},
             {86, "sm_86", "+ptx71"}, {87, "sm_87", "+ptx74"}, {89, "sm_89", "+ptx78"}, {90, "sm_90", "+ptx78"}};
 
-static const fast_path *const FAST_PATHS[] = {&PERSISTENT_KERNELS, &WORKLISTS,   &WARP_PER_AGENT, &COARSENING, &TILES,
-                                              &NEIGHBOR_LOOPS,     &PREDICATION, &SPECULATION,    &FAST_MATH,  NULL};
+static const fast_path *const FAST_PATHS[] = {
+    &PERSISTENT_KERNELS, &WORKLISTS,   &WARP_PER_AGENT, &BIT_SLICING, &COARSENING, &TILES,
+    &NEIGHBOR_LOOPS,     &PREDICATION, &SPECULATION,    &FAST_MATH,   NULL};
 
 target_description cuda_target(const mc_compile_options *options) {
     int best = 0;

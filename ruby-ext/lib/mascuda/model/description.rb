@@ -12,6 +12,12 @@ module MasCUDA
     # A has_many is large if its groups average this many members, unless all of them fit one block of threads.
     LARGE_GROUP = 32
     FEW_MEMBERS = 1024
+    # From this many agents on, an Integer field is narrowed if the params make its values likely to be small.
+    LARGE_POPULATION = 1_000_000
+    LIMITS = [8, 127].freeze
+    SHORT_LENGTHS = (1..16)
+    # The keys of params and populations that decide speed alone, and that a sweep's journal leaves out.
+    HINTS = %i[likely_limit likely_length large].freeze
 
     # A description, or other plain data, as nested Arrays of ASCII text and Integers that are fit for hashing.
     # Locations are left out: a model is the same in another file or on other lines. Sweeps' journals store hashes of
@@ -61,13 +67,23 @@ module MasCUDA
       may_be_reach = param.element == :int && REACHES.any?(param.value) && @blueprint.populations.any?(&:lattice)
       is_length = param.value.is_a?(Integer) && @blueprint.lengths.include?(param.name)
       known = { likely: (param.value if may_be_reach), constant: (param.value if is_length) }
-      param.declared.type.description.merge(known).compact
+      param.declared.type.description.merge(known, hints(param)).compact
     end
+
+    def hints(param)
+      value = param.value
+      populations = @blueprint.populations
+      may_narrow = param.element == :int && param.rank == 0 && populations.any? { large?(_1) }
+      is_short = param.rank == 1 && SHORT_LENGTHS.cover?(value.size) && populations.any?(&:lattice)
+      { likely_limit: (LIMITS.find { value.between?(0, _1) } if may_narrow), likely_length: (value.size if is_short) }
+    end
+
+    def large?(population) = population.count >= LARGE_POPULATION
 
     def population(population)
       {
         name: population.name.name, kind: population.kind, **location(population),
-        **{ start: population.start&.to_h }.compact,
+        **{ start: population.start&.to_h, large: (true if large?(population)) }.compact,
         fields: population.fields.map { |entry| field(entry) },
         has_many: population.has_many.map { |entry| members(entry, population) },
         helpers: helpers(population.helpers, Sources::Helpers.own_names(population), population.index)
