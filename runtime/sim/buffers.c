@@ -4,6 +4,10 @@
 #include "kernels/algorithms/cells.h"
 #include "sim/buffers.h"
 
+#define MIN_BYTES_IN_SLAB ((size_t)512 << 10)
+#define MAX_SLAB_BYTES ((size_t)512 << 20)
+#define ROOM_FOR_SLAB 16 /* times its size must be free */
+
 bool mc_belongs_to(const mc_program *program, int32_t buffer, int32_t population) {
     const mc_buffer_plan *plan = &program->buffers[buffer];
     return buffer >= MC_FIXED_BUFFERS && plan->holds != MC_HOLDS_PARAM && plan->population == population;
@@ -43,10 +47,65 @@ mc_status mc_buffers_check_room(mc_sim *sim, const mc_buffers *set, mc_error *er
     return sim->calls->check_room(sim->device, total, err);
 }
 
-mc_status mc_buffers_allocate(mc_sim *sim, mc_buffers *set, mc_error *err) {
-    MC_TRY(mc_buffers_check_room(sim, set, err));
+/* A GPU's driver takes as long as a step to make or free a large allocation. So the large buffers of a population that
+ * varies, which are replaced together, share one. It is freed with the last of them. */
+struct mc_slab {
+    mc_slab *next;
+    char *start;
+    size_t bytes;
+    int32_t buffers;
+};
+
+static size_t bytes_in_slab(const mc_sim *sim, const mc_buffers *set, int32_t buffer, int32_t population) {
+    if (set->bytes[buffer] < MIN_BYTES_IN_SLAB || !mc_belongs_to(sim->base.program, buffer, population)) return 0;
+    return (set->bytes[buffer] + MC_BUFFER_ALIGNMENT - 1) / MC_BUFFER_ALIGNMENT * MC_BUFFER_ALIGNMENT;
+}
+
+/* Where memory is short, it matters more that buffers can be freed one at a time. */
+static mc_status allocate_slab(mc_sim *sim, mc_buffers *set, int32_t population, mc_error *err) {
+    mc_slab made = {.next = sim->slabs};
+    mc_error ignored;
+    for (int32_t i = 0; i < sim->base.program->buffer_count && made.bytes <= MAX_SLAB_BYTES; i++) {
+        made.bytes += bytes_in_slab(sim, set, i, population);
+        made.buffers += bytes_in_slab(sim, set, i, population) > 0;
+    }
+    if (made.buffers < 2 || made.bytes > MAX_SLAB_BYTES) return MC_OK;
+    if (sim->calls->check_room(sim->device, made.bytes * ROOM_FOR_SLAB, &ignored) != MC_OK) return MC_OK;
+    mc_slab *slab = mc_host_allocate(1, sizeof *slab, err);
+    mc_status status =
+        slab ? sim->calls->allocate(sim->device, made.bytes, (void **)&made.start, err) : MC_DEVICE_ERROR;
+    if (status != MC_OK) {
+        free(slab);
+        return status;
+    }
+    *(sim->slabs = slab) = made;
     for (int32_t i = 0; i < sim->base.program->buffer_count; i++) {
-        if (set->bytes[i] > 0) MC_TRY(sim->calls->allocate(sim->device, set->bytes[i], &set->addresses[i], err));
+        if (bytes_in_slab(sim, set, i, population)) set->addresses[i] = made.start;
+        made.start += bytes_in_slab(sim, set, i, population);
+    }
+    return MC_OK;
+}
+
+static void release(mc_sim *sim, void *address, size_t bytes) {
+    mc_slab **link = &sim->slabs;
+    while (*link && (uintptr_t)address - (uintptr_t)(*link)->start >= (*link)->bytes) link = &(*link)->next;
+    mc_slab *slab = *link;
+    if (!slab) sim->calls->release(sim->device, address, bytes);
+    if (!slab || --slab->buffers > 0) return;
+    sim->calls->release(sim->device, slab->start, slab->bytes);
+    *link = slab->next;
+    free(slab);
+}
+
+mc_status mc_buffers_allocate(mc_sim *sim, mc_buffers *set, mc_error *err) {
+    const mc_program *program = sim->base.program;
+    MC_TRY(mc_buffers_check_room(sim, set, err));
+    for (int32_t p = 0; !sim->calls->is_host && p < program->population_count; p++) {
+        if (program->populations[p].varies) MC_TRY(allocate_slab(sim, set, p, err));
+    }
+    for (int32_t i = 0; i < program->buffer_count; i++) {
+        if (set->bytes[i] > 0 && !set->addresses[i])
+            MC_TRY(sim->calls->allocate(sim->device, set->bytes[i], &set->addresses[i], err));
     }
     return MC_OK;
 }
@@ -66,7 +125,7 @@ void mc_buffers_exchange(mc_sim *sim, mc_buffers *set) {
 
 void mc_buffers_free(mc_sim *sim, mc_buffers *set) {
     for (int32_t i = 0; set->addresses && set->bytes && i < sim->base.program->buffer_count; i++) {
-        if (set->addresses[i]) sim->calls->release(sim->device, set->addresses[i], set->bytes[i]);
+        if (set->addresses[i]) release(sim, set->addresses[i], set->bytes[i]);
     }
     free(set->addresses);
     free(set->bytes);

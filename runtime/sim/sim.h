@@ -31,6 +31,9 @@ typedef struct {
     size_t *bytes;
 } mc_buffers;
 
+/* One allocation that holds several buffers; see buffers.c. */
+typedef struct mc_slab mc_slab;
+
 /* Pages of the host's own memory. */
 typedef struct {
     char *start;
@@ -70,6 +73,7 @@ struct mc_sim {
     mc_timer *timer;    /* NULL unless kernels are timed */
     mc_buffers buffers; /* as they will lie when everything launched is done */
     void *control;      /* for other threads, which cannot read `buffers` */
+    mc_slab *slabs;
     mc_id_table *id_tables;
     mc_population_header *headers; /* where the device's are copied to */
     mc_repeat *repeats;
