@@ -135,6 +135,27 @@ int add_site(planner *p, const planned_kernel *kernel, const ir_node *check) {
     return p->sites.count - 1;
 }
 
+typedef struct {
+    planner *p;
+    const planned_kernel *kernel;
+} origin;
+
+static void keep_site(ir_node *node, void *data) {
+    const origin *from = data;
+    if (node->op != IR_CHECK || node->arg[1]) return;
+    node->arg[node->arg_count++] = ir_int(&(ir_builder){.c = from->p->c}, add_site(from->p, from->kernel, node));
+}
+
+void fix_sites(planner *p, const planned_kernel *kernel, const ir_block *code) {
+    ir_walk(code, keep_site, &(origin){p, kernel});
+}
+
+int buffer_named(planner *p, const char *name, mc_holds holds, int population, int bytes) {
+    for (int i = 0; i < p->store->buffers.count; i++)
+        if (strcmp(p->store->buffers.items[i].plan.name, name) == 0) return i;
+    return store_buffer(p->store, name, holds, population, bytes);
+}
+
 void add_launch(planner *p, op_list *ops, int kernel, int argument) {
     PUSH(p->c->arena, *ops, (mc_op){MC_LAUNCH, kernel, argument});
 }

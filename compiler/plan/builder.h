@@ -30,6 +30,10 @@ void require_pass(planner *p, const planned_kernel *asker, phase *pass);
 void add_phase_once(planner *p, phase_list *list, phase *ph);
 /* Lists a check that the kernel's errors may name, and returns its number. */
 int add_site(planner *p, const planned_kernel *kernel, const ir_node *check);
+/* Does so for all checks in the code, which then keep those numbers in any kernel. */
+void fix_sites(planner *p, const planned_kernel *kernel, const ir_block *code);
+/* Declares it on first use, so that rules can share it. */
+int buffer_named(planner *p, const char *name, mc_holds holds, int population, int bytes);
 void add_launch(planner *p, op_list *ops, int kernel, int argument);
 void add_swap(planner *p, op_list *ops, int buffer);
 void add_ops(planner *p, op_list *ops, op_list more);

@@ -29,13 +29,6 @@ bool has_plain_ranks(const planner *p, int population) {
            !integer_setting(p->c, "plain_indexes");
 }
 
-/* All rules of a population share these buffers. */
-static int buffer_named(planner *p, const char *name, mc_holds holds, int population, int bytes) {
-    for (int i = 0; i < p->store->buffers.count; i++)
-        if (strcmp(p->store->buffers.items[i].plan.name, name) == 0) return i;
-    return store_buffer(p->store, name, holds, population, bytes);
-}
-
 static fate_buffers buffers_of(planner *p, int population) {
     const char *name = p->populations[population].name;
     fate_buffers made;

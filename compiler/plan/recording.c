@@ -36,18 +36,6 @@ static bool has_buffers_to_itself(const planner *p, const phase *ph) {
     return true;
 }
 
-typedef struct {
-    planner *p;
-    const planned_kernel *metric;
-} origin;
-
-/* An error still names the metric. */
-static void keep_site(ir_node *node, void *data) {
-    const origin *from = data;
-    if (node->op != IR_CHECK || node->arg[1]) return;
-    node->arg[node->arg_count++] = ir_int(&(ir_builder){.c = from->p->c}, add_site(from->p, from->metric, node));
-}
-
 /* Launches the waiting metrics as one kernel, and points `b` at its end. */
 static void join_waiting(recorder *r, ir_builder *b, const char *name) {
     planner *p = r->s->p;
@@ -59,7 +47,7 @@ static void join_waiting(recorder *r, ir_builder *b, const char *name) {
         ir_block copied = {0};
         ir_copier copy = ir_new_copier(&(ir_builder){.c = p->c, .block = &copied});
         ir_copy_block(&copy, &metric->ir.body);
-        ir_walk(&copied, keep_site, &(origin){p, metric});
+        fix_sites(p, metric, &copied); /* so that an error still names the metric */
         ir_splice(b->block, copied);
         joined->ir.where = metric->ir.where;
     }

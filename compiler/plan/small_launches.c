@@ -11,12 +11,16 @@ enum { MAX_NODES = 200 };
 
 static void weigh(ir_node *node, void *nodes) { *(int *)nodes += ir_is_loop(node) ? MAX_NODES + 1 : 1; }
 
+static bool runs_once(const planner *p, mc_op op) {
+    const ir_kernel *kernel = op.kind == MC_LAUNCH ? &p->kernels.items[op.first]->ir : NULL;
+    if (!kernel || kernel->form != IR_PER_ITEM || kernel->listing || kernel->sorting) return false;
+    return kernel->population == MC_NONE || p->populations[kernel->population].kind == MC_ENVIRONMENT;
+}
+
 static const planned_kernel *small_kernel(const planner *p, mc_op op, bool may_collect) {
-    if (op.kind != MC_LAUNCH || op.second) return NULL;
+    if (!runs_once(p, op) || op.second) return NULL;
     const planned_kernel *kernel = p->kernels.items[op.first];
-    int population = kernel->ir.population, nodes = 0;
-    bool runs_once = population == MC_NONE || p->populations[population].kind == MC_ENVIRONMENT;
-    if (!runs_once || kernel->ir.form != IR_PER_ITEM || kernel->ir.listing || kernel->ir.sorting) return NULL;
+    int nodes = 0;
     if (kernel->pauses || kernel->takes_turns || kernel->array_elements || kernel->accumulated_words) return NULL;
     if (kernel->worklist.items || !kernel->ir.body.first) return NULL;
     if (kernel->ir.helpers && (!may_collect || kernel->ir.body.first->op != IR_COLLECT)) return NULL;
@@ -24,15 +28,8 @@ static const planned_kernel *small_kernel(const planner *p, mc_op op, bool may_c
     return nodes <= MAX_NODES && kernel->purpose.name ? kernel : NULL;
 }
 
-typedef struct {
-    planner *p;
-    const planned_kernel *kernel;
-} origin;
-
-/* An input is read when its kernel begins, and so would miss what the earlier parts have written. An error keeps its
- * owner. */
-static bool copy_for_joining(ir_copier *copy, const ir_node *node) {
-    const origin *from = copy->data;
+/* An input is read when its kernel begins, and so would miss what the earlier parts have written. */
+static bool load_inputs(ir_copier *copy, const ir_node *node) {
     for (int i = 0; i < node->arg_count; i++) {
         const ir_node *arg = node->arg[i];
         if (arg->op != IR_INPUT) continue;
@@ -42,22 +39,17 @@ static bool copy_for_joining(ir_copier *copy, const ir_node *node) {
         load->range = arg->range;
         ir_substitute(copy, arg, ir_put(&copy->b, load));
     }
-    if (node->op != IR_CHECK || node->arg[1]) return false;
-    ir_node *site = ir_int(&copy->b, add_site(from->p, from->kernel, node));
-    ir_call(&copy->b, IR_CHECK, node->name, IR_VOID, IR_ARGS(ir_copy_of(copy, node->arg[0]), site))->where =
-        node->where;
-    return true;
+    return false;
 }
 
-static void append_part(planner *p, ir_builder b, const planned_kernel *part) {
+static void append_part(ir_builder b, const planned_kernel *part) {
     if (!part->ir.helpers) ir_open_if(&b, IR_OP(&b, EQ, ir_item(&b), ir_int(&b, 0)));
     if (!part->ignores_halt) {
         ir_node *halt = ir_call(&b, IR_EFFECT, "mc_halt", IR_INT, IR_ARGS(ir_buffer(&b, MC_BUFFER_CONTROL)));
         ir_open_if(&b, IR_OP(&b, EQ, halt, ir_int(&b, MC_RUNNING)));
     }
     ir_copier copy = ir_new_copier(&b);
-    copy.intercept = copy_for_joining;
-    copy.data = &(origin){p, part};
+    copy.intercept = load_inputs;
     ir_copy_block(&copy, &part->ir.body);
 }
 
@@ -69,7 +61,7 @@ static mc_op joined(planner *p, const mc_op *ops, int count) {
     kernel->ir.helpers = first->ir.helpers;
     kernel->ir.where = first->ir.where;
     kernel->ignores_halt = true;
-    for (int i = 0; i < count; i++) append_part(p, b, p->kernels.items[ops[i].first]);
+    for (int i = 0; i < count; i++) append_part(b, p->kernels.items[ops[i].first]);
     return (mc_op){MC_LAUNCH, p->kernels.count - 1, 0};
 }
 
@@ -98,6 +90,11 @@ static void join_among(planner *p, op_list *out, const mc_op *ops, int count) {
 }
 
 void join_small_launches(scheduler *s) {
+    /* An error must keep its owner. No knob may change the numbers of sites, so this is for all that could be joined.
+     */
+    for (const mc_op *op = s->ops.items; op < s->ops.items + s->ops.count; op++)
+        if (runs_once(s->p, *op))
+            fix_sites(s->p, s->p->kernels.items[op->first], &s->p->kernels.items[op->first]->ir.body);
     op_list out = {0};
     join_among(s->p, &out, s->ops.items, s->ops.count);
     s->ops = out;
