@@ -96,6 +96,7 @@ void schedule_launches(planner *p) {
         plan_turn_kernels(p, ph->turns);
     }
     schedule_routines(p, &p->program);
+    mark_sparse_claims(p);
     drop_unused_groupings(p);
     fuse_launches(p, &p->program);
 }

@@ -108,7 +108,6 @@ static const bool *valid_between_steps(planner *p) {
 }
 
 void schedule_routines(planner *p, mc_program *program) {
-    mark_sparse_claims(p);
     const bool *between = valid_between_steps(p);
     scheduler routines[MC_ROUTINE_COUNT];
     routines[MC_ROUTINE_SETUP] = begin_routine(p, NULL);
