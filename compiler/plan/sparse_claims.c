@@ -102,6 +102,7 @@ static void rematerialise(const claims *k, const ir_node *load) {
     spill s = {.buffer = load->place->buffer};
     ir_walk(&kernel_of(k, PART_BODY)->ir.body, find_store, &s);
     if (sharers != 1 || s.stores != 1 || !can_recompute(k, s.store->arg[2], true, 0)) return;
+    k->p->store->buffers.items[s.buffer].is_kept = true; /* since no knob changes a buffer */
     rewrite_spill(k->p->c, &kernel_of(k, PART_BODY)->ir.body, &s);
     rewrite_spill(k->p->c, &kernel_of(k, PART_WINNERS)->ir.body, &s);
 }
