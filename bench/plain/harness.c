@@ -3,9 +3,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
 #include <time.h>
 
 enum { RUNS = 3, FRESH_RUNS = 21, CACHE_LINE = 64, MOST_BLOCKS = 64, MOST_THREADS = 1024, MOST_STEPS = 100000000 };
+enum { HUGE_PAGE = 2 << 20 };
 
 int threads = 1;
 
@@ -22,8 +25,13 @@ void require(bool holds, const char *problem) {
 void *allocate(size_t count, size_t size) {
     require(block_count < MOST_BLOCKS, "too many arrays");
     size_t skew = block_count * 5 * CACHE_LINE, bytes = skew + ((count + LANES) * size / CACHE_LINE + 1) * CACHE_LINE;
-    char *block = aligned_alloc(CACHE_LINE, bytes);
+    bool is_large = bytes >= HUGE_PAGE;
+    if (is_large) bytes += HUGE_PAGE - bytes % HUGE_PAGE;
+    char *block = aligned_alloc(is_large ? HUGE_PAGE : CACHE_LINE, bytes);
     require(block, "out of memory");
+    /* MasCUDA's large buffers have huge pages too. A child of Ruby starts with those turned off. */
+    prctl(PR_SET_THP_DISABLE, 0L, 0L, 0L, 0L);
+    if (is_large) madvise(block, bytes, MADV_HUGEPAGE);
     blocks[block_count++] = memset(block, 0, bytes);
     return block + skew;
 }

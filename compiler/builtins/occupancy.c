@@ -1,4 +1,5 @@
 #include "builtins/occupancy.h"
+#include "builtins/neighbor_counts.h"
 #include "builtins/space.h"
 #include "ir/copy.h"
 #include "kernels/state.h"
@@ -216,6 +217,23 @@ static int64_t longest_run_of(lowering *L, const chain *window) {
     return farthest < 0 ? 1 : farthest < INT32_MAX ? 2 * farthest + 1 : INT32_MAX;
 }
 
+static void count_window(lowering *L, const chain *window, const value *input, census *k) {
+    ir_node *sums[MC_COUNTERS_IN_WORD], *is_known = NULL;
+    k->longest_run = longest_run_of(L, window);
+    if (k->counts && k->own_cell) is_known = read_neighbor_counts(L, window, input, k->counts, k->combinations, sums);
+    if (!is_known) {
+        each_run_of_window(L, window, count_run, k);
+        return;
+    }
+    join *unknown = branch_if(L, OP(NOT, is_known));
+    unknown->node->integer = IR_RARELY_TAKEN;
+    each_run_of_window(L, window, count_run, k);
+    branch_else(L, unknown, nil_value(L));
+    for (int i = 0; i < k->combinations; i++) ir_set(&L->ir, k->sums[i], NULL, sums[i]);
+    ir_set(&L->ir, k->has_own, NULL, BOOL(true));
+    branch_end(L, unknown, nil_value(L));
+}
+
 static void take_census(lowering *L, const chain *source, census *k, ir_node **counts) {
     for (int i = 0; i < k->combinations; i++) k->sums[i] = ir_var_with(&L->ir, INT(0));
     const value *input = load_saved(L, source->input);
@@ -226,12 +244,8 @@ static void take_census(lowering *L, const chain *source, census *k, ir_node **c
         k->has_own = ir_var_with(&L->ir, BOOL(false));
         own = combination_of(L, k->counts, slot_of(L, left_out->variants));
     }
-    if (source->kind == CHAIN_WINDOW) {
-        k->longest_run = longest_run_of(L, source);
-        each_run_of_window(L, source, count_run, k);
-    } else {
-        count_run(L, node_of(L, input, IR_INT), node_of(L, input, IR_INT), k);
-    }
+    if (source->kind == CHAIN_WINDOW) count_window(L, source, input, k);
+    else count_run(L, node_of(L, input, IR_INT), node_of(L, input, IR_INT), k);
     for (int i = 0; i < k->combinations; i++) {
         counts[i] = ir_get(&L->ir, k->sums[i], NULL);
         if (own) {

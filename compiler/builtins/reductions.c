@@ -6,6 +6,7 @@
 #include "builtins/occupancy.h"
 #include "builtins/random.h"
 #include "builtins/reduction.h"
+#include "builtins/shared_sort.h"
 #include "builtins/space.h"
 #include "builtins/turn_collections.h"
 #include "builtins/turn_totals.h"
@@ -204,6 +205,16 @@ ir_node *listed_rank(lowering *L, const tally *list, ir_node *place) {
 
 static void listed_step(lowering *L, reduction *r, UNUSED value *member) { add_listed(L, r, INT(1)); }
 
+/* An agent that is listed has passed the filters already. */
+static value *listed_member(lowering *L, call *c, ir_node *rank) {
+    if (!L->turn && !L->ir.unreachable && is_selection_of_population(c->self))
+        return agent_at_rank(L, chain_of(c->self)->population, rank);
+    L->only_rank = rank;
+    value *member = run_reduction(L, (reduction){.call = c, .step = find_step}, nil_value(L));
+    L->only_rank = NULL;
+    return member;
+}
+
 /* If the members are the same for all agents with one key they are listed once, and a sample then finds its rank in
  * that list. */
 static value *sample_of_population(lowering *L, variant *members) {
@@ -215,10 +226,7 @@ static value *sample_of_population(lowering *L, variant *members) {
     join *any = branch_if(L, OP(LT, INT(0), count));
     ir_node *place = random_integer(L, bits, INT(0), OP(SUB, count, INT(1)));
     join *listed = branch_if(L, is_listed);
-    L->only_rank = listed_rank(L, list, place);
-    value *member = run_reduction(L, (reduction){.call = &c, .step = find_step}, nil_value(L));
-    L->only_rank = NULL;
-    branch_else(L, listed, member);
+    branch_else(L, listed, listed_member(L, &c, listed_rank(L, list, place)));
     branch_else(L, any, branch_end(L, listed, L->ir.unreachable ? never(L) : find_member_at(L, members, place)));
     return branch_end(L, any, nil_value(L));
 }

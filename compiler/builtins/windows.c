@@ -9,6 +9,7 @@
 #include "kernels/algorithms/lattice.h"
 #include "lower/bounds.h"
 #include "lower/fields.h"
+#include "lower/likely.h"
 #include "lower/turns.h"
 #include "support/knobs.h"
 
@@ -16,7 +17,7 @@
 
 static const int64_t FARTHEST_CELL = (int64_t)1 << 31, FARTHEST_HEXAGON = (int64_t)1 << 25;
 
-enum { MAX_INTERIOR_CELLS = 49, MAX_VERSIONED_NODES = 3000, MAX_LIKELY_DEPTH = 8 };
+enum { MAX_INTERIOR_CELLS = 49, MAX_VERSIONED_NODES = 3000 };
 enum { SPARSE_CELLS = 8 }; /* to an agent, at which few share a cell by chance */
 
 /* In whole cells; -1 finds nothing. */
@@ -245,19 +246,6 @@ static void walk_axis(lowering *L, walk *w) {
     else lower_loop(L, ir_make(&L->ir, IR_FOR, IR_ARGS(w->offsets[0], w->offsets[1])), step_along, w);
 }
 
-/* What an integer is while all params have their likely values, or NULL if it depends on more. */
-static ir_node *likely_value(lowering *L, ir_node *x, int depth) {
-    for (int i = 0; x->op == IR_INPUT && x->place->buffer == MC_BUFFER_PARAMS && i < L->model->param_count; i++)
-        if (L->model->params[i].likely && 8 * L->store->params[i].word == x->place->offset && x->type == IR_INT)
-            return INT(L->model->params[i].likely);
-    if (x->op == IR_CONSTANT) return x;
-    if (depth == 0 || !x->arg_count || ir_nature_of(x) < IR_TOTAL) return NULL;
-    ir_node copy = *x;
-    for (int i = 0; i < x->arg_count; i++)
-        if (!(copy.arg[i] = likely_value(L, x->arg[i], depth - 1))) return NULL;
-    return ir_fold(&L->ir, &copy);
-}
-
 /* The reach of a window that is worth a second version for the interior, or NULL. */
 static ir_node *small_reach(lowering *L, const walk *w) {
     const value *reach = item_of(L, w->window->input.type, 1);
@@ -265,7 +253,7 @@ static ir_node *small_reach(lowering *L, const walk *w) {
     /* On a GPU only a stencil repays the time to compile it. */
     if (L->c->target->is_simt && population_at(L, L->population)->kind != MC_GRID) return NULL;
     if (w->window->group && !dynamic_grouping(L, w->window->group)) return NULL; /* which goes by rows */
-    ir_node *likely = likely_value(L, reach->variants->part[0], MAX_LIKELY_DEPTH);
+    ir_node *likely = likely_value(L, reach->variants->part[0]);
     int64_t cells = likely ? window_capacity(w->grid, w->window->window, likely->integer) : 0;
     return cells > 1 && cells <= MAX_INTERIOR_CELLS ? likely : NULL;
 }

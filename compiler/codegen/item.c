@@ -22,9 +22,16 @@ static void emit_failure(codegen *g) {
     else call_library(g, "mc_fail", VALUES(g->buffers[MC_BUFFER_CONTROL], int32(g, g->number), rank, g->failure.site));
 }
 
+/* Lanes that leave an item's loops at different times would otherwise go on to their next items apart. */
+static bool must_reconverge(const codegen *g) {
+    return g->target->is_simt && g->kernel->ir.form == IR_PER_ITEM && !g->is_fused_part && !g->kernel->coarsening &&
+           !g->kernel->takes_turns && shape_of(g)->items_per_block > shape_of(g)->threads;
+}
+
 void emit_plain_item(codegen *g, LLVMValueRef item) {
     const ir_block *body = &g->kernel->ir.body;
     LLVMBasicBlockRef done = g->abandoned = new_block(g, "finished");
+    LLVMValueRef lanes = must_reconverge(g) ? call_library(g, "mc_present_lanes", VALUES(NULL)) : NULL;
     g->item = item;
     new_failure_path(g);
     poll_before_item(g, body, item);
@@ -33,6 +40,7 @@ void emit_plain_item(codegen *g, LLVMValueRef item) {
     jump_and_resume(g, done, g->failure.block);
     emit_failure(g);
     continue_at(g, done);
+    if (lanes) call_library(g, "mc_any_lane", VALUES(lanes, LLVMConstNull(g->i1)));
 }
 
 /* Agents that read nearby cells run in cell order. Few of them run after the first round of a repeated rule, and

@@ -2,13 +2,12 @@
 #include "codegen/accumulators.h"
 #include "kernels/state.h"
 
-/* A hoisted count (a kernel with a `listing`) ends with the prefix sum of its block. */
 static void emit_items(codegen *g, LLVMValueRef block) {
     EACH_FAST_PATH(g) if ((*path)->emit_items && (*path)->emit_items(g, block)) return;
     int per_block = shape_of(g)->items_per_block;
     LLVMValueRef count =
         g->kernel->over == MC_OVER_ONE ? int32(g, 1 + g->kernel->ir.helpers) : count_of(g, g->kernel->ir.population);
-    if (g->is_fused_part && !g->kernel->ir.listing) {
+    if (g->is_fused_part) {
         counted_loop all = begin_threads(g, int32(g, 0), count, MC_MAX_FUSED_AGENTS);
         emit_item(g, in_order(g, all.index));
         end_counting(g, &all);
@@ -20,14 +19,8 @@ static void emit_items(codegen *g, LLVMValueRef block) {
         begin_threads(g, first, g->target->is_simt && per_block == shape_of(g)->threads ? count : end, per_block);
     emit_item(g, in_order(g, items.index));
     if (g->kernel->is_search && g->target->is_simt) leave_unless(g, NOT(g, has_warp_found(g)), items.done, false);
-    items.stays_rolled = g->target->is_simt && !g->kernel->ir.listing;
+    items.stays_rolled = g->target->is_simt;
     end_counting(g, &items);
-    const tally *t = g->kernel->ir.listing;
-    if (!t) return;
-    emit_barrier(g);
-    call_library(
-        g, t->is_of_flags ? "mc_scan_flags" : "mc_scan",
-        VALUES(count, g->buffers[t->counts], g->buffers[t->local], g->buffers[t->tiles], g->buffers[t->state], block));
 }
 
 static LLVMValueRef block_number(codegen *g) {
@@ -48,7 +41,7 @@ void emit_block(codegen *g, void *unused) {
     LLVMValueRef block = block_number(g);
     g->work = variable_of(g, int32(g, 0));
     switch (g->kernel->ir.form) {
-    case IR_PER_ITEM: emit_items(g, block); break;
+    case IR_PER_ITEM: (g->kernel->ir.listing ? emit_listing : emit_items)(g, block); break;
     case IR_PER_BLOCK: emit_item(g, block); break;
     case IR_PER_WAVE: emit_wave(g, block); break;
     default: emit_reduction(g, block);

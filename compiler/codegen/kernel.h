@@ -20,7 +20,8 @@ LLVMValueRef in_order(codegen *g, LLVMValueRef place); /* the item at that posit
 void emit_plain_item(codegen *g, LLVMValueRef item);
 void emit_item(codegen *g, LLVMValueRef item); /* tries the specialised body first */
 
-/* wave.c, reduction.c */
+/* listing.c, wave.c, reduction.c */
+void emit_listing(codegen *g, LLVMValueRef block);
 void emit_wave(codegen *g, LLVMValueRef block);
 void emit_reduction(codegen *g, LLVMValueRef block);
 

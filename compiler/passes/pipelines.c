@@ -89,10 +89,16 @@ void optimise_bound(compilation *c, ir_kernel *kernel) {
     ir_verify(c, kernel);
 }
 
-/* A sum that has not been fused by now must not be, as the parallel kernel would round otherwise. */
+/* A sum that has not been fused by now must not be, as another copy of the code would round otherwise. */
 static void forbid_fusing(ir_node *node, void *has_strips) {
     if (node->op == IR_ADD || node->op == IR_SUB) node->integer = false;
     *(bool *)has_strips |= node->op == IR_FOR && node->target;
+}
+
+void optimise_again(compilation *c, ir_kernel *kernel) {
+    ir_walk(&kernel->body, forbid_fusing, &(bool){false});
+    run_passes(c, AFTER_UNROLLING, kernel);
+    ir_verify(c, kernel);
 }
 
 void optimise_serial_turn(compilation *c, ir_kernel *turn) {

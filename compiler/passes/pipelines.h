@@ -17,7 +17,9 @@ void optimise_lowered(compilation *c, ir_kernel *kernel, reduction_adopter adopt
 void optimise_generated(compilation *c, ir_kernel *kernel);
 /* Once fields have been bound to buffers. */
 void optimise_bound(compilation *c, ir_kernel *kernel);
-/* After that, for the body of one turn that is to run serially. */
+/* After that, for a kernel without loops over many agents that has been changed or copied. It rounds as before. */
+void optimise_again(compilation *c, ir_kernel *kernel);
+/* Likewise, for the body of one turn that is to run serially. */
 void optimise_serial_turn(compilation *c, ir_kernel *turn);
 /* Fills in a specialised body and shrinks its box. Returns false if the kernel can have none. */
 bool build_specialised_body(compilation *c, const ir_kernel *kernel, ir_guesses guesses,

@@ -33,6 +33,8 @@ bool is_contiguous(interior *in, int own, const ir_node *load) {
     const mc_population_description *all = in->b->c->model->populations;
     const ir_node *record = load->arg[0];
     int other = load->place->population;
+    if (other == own && record->op == IR_ITEM && load->place->is_bounded && ir_is_constant(load->arg[1], 0))
+        return true;
     if (!is_in_record(in->b->c, load->place, load->arg[1])) return false;
     if (other == own && record->op == IR_ITEM) return true;
     if (all[own].kind != MC_GRID || all[other].kind != MC_GRID) return false;

@@ -66,14 +66,23 @@ static void note_long_loop(ir_node *node, void *found) { *(bool *)found |= ir_vi
 
 /* A GPU's block first waits for the control block, which takes as long as a light item does. So where there are blocks
  * to spare, each thread takes several items. A search then also has fewer blocks to skip. */
-static int items_per_thread(compilation *c, const planned_kernel *kernel) {
+static int items_per_thread(compilation *c, const planned_kernel *kernel, bool has_loop) {
     bool has_long_loop = false;
     ir_walk(&kernel->ir.body, note_long_loop, &has_long_loop);
     if (has_long_loop || kernel->workspace != MC_NONE || kernel->takes_turns || kernel->over != MC_OVER_AGENTS)
         return 1;
     int64_t spare = expected_count(c, kernel->ir.population) / MIN_GPU_THREADS;
-    int usual = kernel->is_search && spare >= 4 ? 32 : spare >= 8 ? 8 : spare >= 4 ? 4 : spare >= 2 ? 2 : 1;
+    int usual = has_loop ? 1 : spare >= 8 ? 8 : spare >= 4 ? 4 : spare >= 2 ? 2 : 1;
+    if (kernel->is_search && spare >= 4) usual = 32;
     return KNOB(c, kernel->ir.name, "items", usual, 1, 2, 4, 8, 32);
+}
+
+/* Larger tiles of flags spend less on their prefix sums. */
+static int listed_per_thread(compilation *c, const planned_kernel *kernel) {
+    enum { USUAL = MC_SCAN_TILE / MC_SCAN_THREADS, MANY = 4 * USUAL };
+    if (!kernel->ir.listing->is_of_flags) return USUAL;
+    bool is_many = expected_count(c, kernel->ir.population) >= 4L * MIN_GPU_THREADS;
+    return KNOB(c, kernel->ir.name, "items", is_many ? MANY : USUAL, USUAL, MANY);
 }
 
 static void note_all_pairs(ir_node *node, void *found) { *(bool *)found |= node->op == IR_FOR && ir_visits_many(node); }
@@ -94,7 +103,7 @@ static void choose_shape(const planner *p, planned_kernel *kernel, bool has_loop
     out->max_blocks = INT32_MAX;
     if (kernel->ir.listing) {
         out->threads = MC_SCAN_THREADS;
-        out->items_per_block = MC_SCAN_TILE;
+        out->items_per_block = MC_SCAN_THREADS * listed_per_thread(p->c, kernel);
     } else if (kernel->ir.form == IR_PER_BLOCK) {
         out->threads = kernel->threads;
         out->items_per_block = kernel->items_per_block;
@@ -113,6 +122,7 @@ static void choose_shape(const planner *p, planned_kernel *kernel, bool has_loop
     } else if (kernel->worklist.items) {
         out->threads = target->is_simt ? KNOB(p->c, kernel->ir.name, "threads", 256, 64, 128, 256, 512) : 1;
         out->items_per_block = kernel->worklist.items;
+        if (!target->is_simt) kernel->simd_width = choose_simd_width(p->c, kernel);
     } else if (kernel->warp_per_agent) {
         out->threads = target->is_simt ? KNOB(p->c, kernel->ir.name, "threads", 128, 64, 128, 256, 512) : 1;
         out->items_per_block = target->is_simt ? out->threads / target->warp_width : 16;
@@ -123,7 +133,7 @@ static void choose_shape(const planner *p, planned_kernel *kernel, bool has_loop
         if (tasks->blocks) out->max_blocks = tasks->blocks;
     } else if (target->is_simt) {
         out->threads = KNOB(p->c, kernel->ir.name, "threads", usual_threads(p->c, kernel, has_loop), 64, 128, 256, 512);
-        out->items_per_block = out->threads * items_per_thread(p->c, kernel);
+        out->items_per_block = out->threads * items_per_thread(p->c, kernel, has_loop);
     } else {
         out->threads = 1;
         kernel->simd_width = choose_simd_width(p->c, kernel);

@@ -8,8 +8,10 @@
 #include "store/occupancy.h"
 #include "builtins/cells.h"
 #include "kernels/state.h"
+#include "passes/empty_cells.h"
 #include "passes/passes.h"
 #include "plan/index.h"
+#include "plan/neighbor_counts.h"
 #include "support/knobs.h"
 
 #include <string.h>
@@ -90,6 +92,7 @@ static bool is_read_by_rules(const planner *p, const occupancy *o) {
 static const occupancy *counts_for_sizes(planner *p, const phase *ph, const grouping *g) {
     for (int i = 0; i < p->store->occupancies.count; i++) {
         const occupancy *o = p->store->occupancies.items[i];
+        if (o->around) continue;
         if (o->of == g && (user_of(ph, o->counters) || (is_read_by_rules(p, o) && !changes_in_steps(p, o)))) return o;
     }
     return store_occupancy(p->store, g, (counted_fields){0});
@@ -175,7 +178,7 @@ static bool is_read(const planner *p, const occupancy *o) {
 /* Counts may not change under a kernel that reads them. */
 static void follow_winners(planner *p, phase *ph, const occupancy *o) {
     int members = o->of->members;
-    if (!ph || ph->population != members || p->model->populations[members].grid == MC_NONE) return;
+    if (!ph || o->around || ph->population != members || p->model->populations[members].grid == MC_NONE) return;
     if (user_of(ph, o->counters) || kills(p, ph, members) || births_in(p, ph, members) || !is_read(p, o)) return;
     ir_block *body = &p->kernels.items[ph->kernel]->ir.body;
     follower f = {.p = p, .o = o};
@@ -190,6 +193,37 @@ static void follow_winners(planner *p, phase *ph, const occupancy *o) {
     PUSH(p->c->arena, ph->followed, o);
 }
 
+/* The constant that a counter's number has beyond the first of the kernel's own cell, or MC_NONE. */
+static int own_counter(const occupancy *o, const ir_node *counter) {
+    bool is_later = counter->op == IR_ADD && counter->arg[1]->op == IR_CONSTANT;
+    const ir_node *first = is_later ? counter->arg[0] : counter;
+    int64_t beyond = is_later ? counter->arg[1]->integer : 0;
+    bool is_own = first->op == IR_MUL && first->arg[0]->op == IR_ITEM && ir_is_constant(first->arg[1], o->values);
+    return is_own && beyond >= 0 && beyond < o->values ? (int)beyond : MC_NONE;
+}
+
+/* A cell that asks about itself reads adjacent records. As plain loads, those can be vectorised. */
+static void load_own_counters(planner *p, const occupancy *o, ir_block *block) {
+    IR_EACH_NODE(node, ir_take_nodes(block)) {
+        ir_builder b = {.c = p->c, .block = block, .where = node->where};
+        for (int side = 0; side < 2; side++) load_own_counters(p, o, &node->body[side]);
+        bool counts = node->op == IR_CALL && strcmp(node->name, "mc_count_in_cell") == 0 &&
+                      node->arg[0]->place->buffer == o->counters;
+        int first = counts ? own_counter(o, node->arg[2]) : MC_NONE;
+        if (first == MC_NONE) ir_append(block, node);
+        else node->replacement = count_in_own_cell(&b, o, first, (int)node->arg[3]->integer);
+    }
+}
+
+static void speed_up_reads(planner *p, ir_kernel *kernel) {
+    skip_empty_cells(p->c, kernel);
+    for (int i = 0; i < p->store->occupancies.count; i++) {
+        const occupancy *o = p->store->occupancies.items[i];
+        if (!o->around && o->of->keys.population == kernel->population && (o->values == 2 || o->values == 4))
+            load_own_counters(p, o, &kernel->body);
+    }
+}
+
 void choose_occupancies(planner *p) {
     if (integer_setting(p->c, "plain_indexes")) return;
     for (int i = 0; i < p->store->groupings.count; i++) {
@@ -197,6 +231,8 @@ void choose_occupancies(planner *p) {
         for (int k = 0; is_by_cell(p->store, g) && k < p->all.count; k++)
             if (asks_only_sizes(p, p->all.items[k], g)) use_counts_for_sizes(p, p->all.items[k], g);
     }
+    for (int i = 0; i < p->kernels.count && p->store->occupancies.count; i++)
+        if (p->kernels.items[i]->ir.form != IR_REDUCTION_MERGE) speed_up_reads(p, &p->kernels.items[i]->ir);
     for (int i = 0; i < p->store->occupancies.count; i++)
         for (int k = 0; k < p->rules.count; k++)
             follow_winners(p, p->rules.items[k].parts[PART_WINNERS], p->store->occupancies.items[i]);
@@ -223,19 +259,24 @@ static void add_clearing(planner *p, op_list *ops, const char *name, const occup
     call_effect(&each, "mc_clear_counters", IR_ARGS(ir_buffer(&b, o->counters), ir_buffer(&b, o->excess), word));
 }
 
-void plan_occupancy(planner *p, const occupancy *o) {
-    if (!is_read(p, o)) return;
+static void add_counting(planner *p, op_list *ops, const char *name, const occupancy *o) {
     int members = o->of->members;
-    const char *name = p->store->buffers.items[o->counters].plan.name;
-    set_purpose(p, name, NULL);
-    derived_index made = {.kind = INDEX_COUNTS, .population = members, .counts = o};
-    add_clearing(p, &made.ops, FORMAT("%s_clear", name), o);
+    add_clearing(p, ops, FORMAT("%s_clear", name), o);
     ir_builder b;
     ir_node *stored[MAX_COUNTED_FIELDS];
-    begin_kernel(p, &made.ops, &b, name, members);
+    begin_kernel(p, ops, &b, name, members);
     for (int i = 0; i < o->by.count; i++) stored[i] = load_placed(p, &b, members, o->by.fields[i], 0, ir_item(&b));
     ir_node *cell = key_in_grouping(p, &b, o->of, ir_item(&b));
     ir_open_if(&b, IR_OP(&b, LE, ir_int(&b, 0), cell));
     change_counter(p, &b, o, cell, stored, 1);
+}
+
+/* Neighbour counts come after the counts that they sum, and whoever needs them needs those too. */
+void plan_occupancy(planner *p, const occupancy *o) {
+    if (!is_read(p, o)) return;
+    const char *name = p->store->buffers.items[o->counters].plan.name;
+    set_purpose(p, name, NULL);
+    derived_index made = {.kind = INDEX_COUNTS, .population = o->of->members, .counts = o};
+    (o->around ? add_neighbor_counts : add_counting)(p, &made.ops, name, o);
     PUSH(p->c->arena, p->indexes, made);
 }

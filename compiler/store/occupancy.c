@@ -34,7 +34,7 @@ static bool is_too_large(const store *s, const grouping *g, int combinations) {
 const occupancy *store_occupancy(store *s, const grouping *g, counted_fields by) {
     for (int i = 0; i < s->occupancies.count; i++) {
         const occupancy *known = s->occupancies.items[i];
-        if (known->of == g && memcmp(&known->by, &by, sizeof by) == 0) return known;
+        if (!known->around && known->of == g && memcmp(&known->by, &by, sizeof by) == 0) return known;
     }
     int combinations = combinations_of(s, g->members, by), cells = g->keys.population;
     if (is_too_large(s, g, combinations)) return NULL;
@@ -69,4 +69,21 @@ ir_node *count_in_cell(ir_builder *b, const occupancy *o, ir_node *first_counter
                 IR_ARGS(ir_buffer(b, o->counters), ir_buffer(b, o->excess), first_counter, ir_int(b, count)));
     members->range = IR_ANY_COUNT;
     return members;
+}
+
+ir_node *count_in_own_cell(ir_builder *b, const occupancy *o, int first, int count) {
+    ir_place counters = ir_buffer_place(o->counters, 0, o->values == 2 ? IR_U8 : IR_U16);
+    ir_node *all = ir_load(b, counters, ir_item(b), NULL, ir_storage_range(counters.storage));
+    ir_node *full = ir_int(b, (1 << MC_COUNTER_BITS) - 1);
+    ir_var *sum = ir_var_with(b, ir_int(b, 0));
+    for (int i = first; i < first + count; i++) {
+        ir_node *counter = IR_OP(b, AND, IR_OP(b, SHR, all, ir_int(b, (int64_t)i * MC_COUNTER_BITS)), full);
+        ir_set(b, sum, NULL, IR_OP(b, ADD, ir_get(b, sum, NULL), counter));
+        ir_builder rare;
+        ir_put_if(b, IR_OP(b, EQ, counter, full), &rare)->integer = IR_RARELY_TAKEN;
+        ir_place excess = ir_buffer_place(o->excess, (size_t)i * sizeof(int32_t), IR_I32);
+        ir_node *more = ir_load(&rare, excess, ir_item(b), NULL, IR_ANY_INT32);
+        ir_set(&rare, sum, NULL, IR_OP(&rare, ADD, ir_get(&rare, sum, NULL), more));
+    }
+    return IR_OP(b, MAX, IR_OP(b, MIN, ir_get(b, sum, NULL), ir_int(b, INT32_MAX)), ir_int(b, 0));
 }

@@ -20,6 +20,7 @@ typedef struct occupancy {
     counted_fields by;
     int values; /* counters for each cell: a power of two */
     int counters, excess;
+    const struct neighbor_counts *around; /* NULL, but for those of store/neighbor_counts.h */
 } occupancy;
 
 /* Whether the grouping is by the cell in which a member stands, as that of an occupancy must be. */
@@ -35,5 +36,7 @@ ir_node *combination_with(const store *s, ir_builder *b, const occupancy *o, ir_
 ir_node *first_counter_of(ir_builder *b, const occupancy *o, ir_node *cell);
 /* The members that `count` counters of one cell stand for. */
 ir_node *count_in_cell(ir_builder *b, const occupancy *o, ir_node *first_counter, int count);
+/* Likewise for the running cell, from its counter `first` on, if it has two or four. */
+ir_node *count_in_own_cell(ir_builder *b, const occupancy *o, int first, int count);
 
 #endif

@@ -112,6 +112,7 @@ typedef struct {
     uint64_t failing; /* until the scan: the complement of the least (rank << 32 | site), or 0 */
     int32_t keys, finished;
     bool crowding, is_crowded; /* whether any count is above 1: until the scan ends, and after */
+    uint8_t tile_bits;         /* the logarithm of a tile's size */
 } mc_tally;
 
 /* Of work that goes in steps, each of several shares; see algorithms/block_steps.h. Blocks poll

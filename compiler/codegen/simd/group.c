@@ -10,33 +10,61 @@ static void note_narrowest(ir_node *node, void *data) {
     if ((node->op == IR_LOAD || node->op == IR_STORE) && node->place->storage == IR_U8) *bits = 8;
 }
 
-lanes begin_group(codegen *g, const ir_block *body, int width, LLVMValueRef first, LLVMBasicBlockRef bailout) {
+static lanes new_lanes(codegen *g, const ir_block *body, int width, LLVMValueRef items, LLVMBasicBlockRef bailout) {
     lanes l = {.g = g,
                .width = width,
+               .items = items,
                .narrowest = 32,
                .nodes = IR_MAP(g->c->arena, lane_node),
                .vars = IR_MAP(g->c->arena, lane_var),
                .bailout = bailout};
     ir_walk(body, note_narrowest, &l.narrowest);
     find_uniformity(&l, body);
-    g->item = first;
     l.mask = all_lanes(&l);
     l.bailout_mask = variable_of(g, LLVMConstNull(lane_type(&l, IR_INT, (ir_range){0, 0})));
     return l;
 }
 
-/* Branches to `bailout`, with nothing written, if any lane bails out; and to g->abandoned if the step is abandoned. */
-static void emit_group(codegen *g, LLVMValueRef first, LLVMValueRef credit, LLVMBasicBlockRef bailout) {
+lanes begin_group(codegen *g, const ir_block *body, int width, LLVMValueRef first, LLVMBasicBlockRef bailout) {
+    g->item = first;
+    return new_lanes(g, body, width, NULL, bailout);
+}
+
+/* Branches to the bail-out block, with nothing written, if any lane bails out; and to g->abandoned if the step is
+ * abandoned. */
+static void emit_group(lanes l, LLVMValueRef credit) {
+    codegen *g = l.g;
     const ir_block *body = &g->kernel->ir.body;
-    lanes l = begin_group(g, body, g->kernel->simd_width, first, bailout);
     l.credit = credit;
     account_for(&l, NULL, l.mask, NULL);
-    poll_before_item(g, body, first);
+    poll_before_item(g, body, g->item);
     clear_lane_vars(&l, body, NULL);
     prepare_writes(&l, body);
     emit_lane_block(&l, body, l.mask, true);
     branch_on_bailout(&l);
     emit_writes(&l);
+}
+
+/* Lanes beyond the list's end are inactive, and have the block's first item. */
+counted_loop begin_listed_groups(codegen *g, LLVMValueRef first, LLVMValueRef list, LLVMValueRef length) {
+    int width = g->kernel->simd_width;
+    LLVMValueRef credit = new_credit(g);
+    counted_loop groups = begin_counting(g, int32(g, 0), length, int32(g, width));
+    LLVMBasicBlockRef plain = new_block(g, "plain");
+    leave_without_credit(g, credit, plain);
+    const lanes *shape = &(lanes){.g = g, .width = width};
+    LLVMTypeRef numbers = lanes_of(shape, g->i32);
+    LLVMValueRef mask = ICMP(g, ULT, lane_numbers(shape, numbers), broadcast(shape, SUB(g, length, groups.index)));
+    LLVMValueRef entries = load_aligned(g, lanes_of(shape, stored_type(g, IR_U16)),
+                                        offset_by(g, list, groups.index, sizeof(uint16_t)), sizeof(uint16_t));
+    LLVMValueRef offsets = SELECT(g, mask, recast(shape, entries, false, numbers), LLVMConstNull(numbers));
+    g->item = first;
+    g->abandoned = groups.done;
+    lanes l = new_lanes(g, &g->kernel->ir.body, width, ADD(g, broadcast(shape, first), offsets), plain);
+    l.mask = mask;
+    emit_group(l, credit);
+    jump_and_resume(g, groups.next, plain);
+    return groups;
 }
 
 /* The scalar code takes an incomplete last group, any group that bails out, and all once the credit is used up. */
@@ -51,7 +79,7 @@ static bool emit_groups(codegen *g, LLVMValueRef block) {
     leave_unless(g, ICMP(g, ULE, group_end, end), plain, true);
     leave_without_credit(g, credit, plain);
     g->abandoned = groups.done;
-    emit_group(g, groups.index, credit, plain);
+    emit_group(begin_group(g, &g->kernel->ir.body, g->kernel->simd_width, groups.index, plain), credit);
     jump_and_resume(g, groups.next, plain);
     counted_loop items = begin_counting(g, groups.index, umin(g, group_end, end), int32(g, 1));
     emit_item(g, items.index);

@@ -57,7 +57,8 @@ typedef struct lane_write {
 typedef struct {
     codegen *g;
     int width;
-    int narrowest; /* the least bits of an integer lane: narrower ones would only be widened again */
+    int narrowest;      /* the least bits of an integer lane: narrower ones would only be widened again */
+    LLVMValueRef items; /* of the lanes if they come from a worklist; NULL if they are consecutive */
     ir_map nodes, vars;
     LIST(lane_write *) writes;
     bool has_effects;          /* among those */
@@ -81,6 +82,9 @@ typedef struct {
 /* group.c */
 /* For the items first...first + width, which all exist. The width is a power of two, and `first` a multiple of it. */
 lanes begin_group(codegen *g, const ir_block *body, int width, LLVMValueRef first, LLVMBasicBlockRef bailout);
+/* Begins a loop over the groups of a worklist, whose entries are offsets from `first`, with MAX_LANES to spare. What is
+ * emitted before its end runs for a group that has bailed out. */
+counted_loop begin_listed_groups(codegen *g, LLVMValueRef first, LLVMValueRef list, LLVMValueRef length);
 
 /* uniformity.c */
 void find_uniformity(lanes *l, const ir_block *body);

@@ -45,7 +45,8 @@ typedef struct {
 } analysis;
 
 uniformity uniformity_of(lanes *l, const ir_node *node) {
-    return node->op == IR_ITEM ? LANES_CONSECUTIVE : lane_node_of(l, node)->uniformity;
+    if (node->op == IR_ITEM) return l->items ? LANES_VARYING : LANES_CONSECUTIVE;
+    return lane_node_of(l, node)->uniformity;
 }
 
 static bool has_uniform_args(lanes *l, const ir_node *node) {

@@ -46,6 +46,7 @@ LLVMValueRef recast(const lanes *l, LLVMValueRef vector, bool is_signed, LLVMTyp
 
 LLVMValueRef vector_as(lanes *l, const ir_node *node, LLVMTypeRef type) {
     uniformity uniformity = uniformity_of(l, node);
+    if (node->op == IR_ITEM && l->items) return recast(l, l->items, false, type);
     if (uniformity == LANES_VARYING) return recast(l, lane_node_of(l, node)->vector, node->range.low < 0, type);
     LLVMValueRef same = broadcast(l, convert(l->g, value_of(l->g, node), LLVMGetElementType(type)));
     return uniformity == LANES_UNIFORM ? same : ADD(l->g, same, lane_numbers(l, type));

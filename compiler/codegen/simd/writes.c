@@ -49,15 +49,26 @@ static void recall(const lanes *l, lane_write *write) {
         if (!LLVMIsConstant(write->args[i])) write->args[i] = load_variable(l->g, write->args[i]);
 }
 
-static void emit_effect(lanes *l, const lane_write *write) {
+static void call_for_each_lane(lanes *l, const lane_write *write, const char *function) {
     LLVMValueRef own[IR_MAX_ARGS + 1] = {0};
     lane_loop loop = begin_each_lane(l, write->mask);
     for (int i = 0; i < IR_MAX_ARGS && write->args[i]; i++) {
         LLVMValueRef arg = write->args[i];
         own[i] = is_vector(arg) ? LLVMBuildExtractElement(l->g->b, arg, loop.lane, "") : arg;
     }
-    call_library(l->g, write->node->name, own);
+    call_library(l->g, function, own);
     end_each_lane(l->g, &loop);
+}
+
+/* Atomics wait for their cache misses one by one. So an effect may have a companion, with its first parameters, that
+ * prefetches what it will write. */
+static void prefetch_for_effects(lanes *l) {
+    for (int i = 0; i < l->writes.count; i++) {
+        const lane_write *write = l->writes.items[i];
+        if (write->node->op != IR_EFFECT) continue;
+        const char *companion = arena_format(l->g->c->arena, "%s_prefetch", write->node->name);
+        if (LLVMGetNamedFunction(l->g->module, companion)) call_for_each_lane(l, write, companion);
+    }
 }
 
 static bool may_write_others(lanes *l, const ir_node *node, int buffer) {
@@ -112,12 +123,13 @@ static int groups_in_block(const lanes *l) {
 
 void emit_writes(lanes *l) {
     for (int i = 0; i < l->writes.count; i++) recall(l, l->writes.items[i]);
+    prefetch_for_effects(l);
     for (int i = 0; i < l->writes.count; i++) {
         const lane_write *write = l->writes.items[i];
         const ir_place *place = write->node->place;
         if (write->is_done) continue;
         lines_move_to(l->g, write->node->where);
-        if (write->node->op == IR_EFFECT) emit_effect(l, write);
+        if (write->node->op == IR_EFFECT) call_for_each_lane(l, write, write->node->name);
         else if (write->node->op == IR_ACCUMULATE)
             accumulate_lanes(l->g, write->node, write->args[0], write->mask, groups_in_block(l));
         else if (has_records_to_itself(l, place->buffer)) store_records(l, i);

@@ -31,6 +31,10 @@ void mc_bid_lot(uint64_t *bids, uint32_t rank, bool has_priorities, uint64_t lot
     if (!has_priorities || record[PRIORITY] == above_zero(priority)) mc_raise_to(record + LOT, lot);
 }
 
+void mc_bid_lot_prefetch(const uint64_t *bids, uint32_t rank, bool has_priorities) {
+    prefetch(bids + record_of(rank, has_priorities));
+}
+
 bool mc_is_best_bid(const uint64_t *bids, uint32_t rank, bool has_priorities, uint64_t lot) {
     return bids[record_of(rank, has_priorities) + LOT] == lot;
 }

@@ -26,6 +26,11 @@ void mc_change_counter(uint32_t *words, int32_t *excess, int64_t counter, int32_
     }
 }
 
+void mc_change_counter_prefetch(const uint32_t *words, const int32_t *excess, int64_t counter) {
+    (void)excess;
+    prefetch(&words[(uint64_t)counter / (PER_WORD / 2)]);
+}
+
 /* The lowest bit of each counter that is full. */
 static uint64_t full_among(uint64_t counters) {
     counters &= counters >> 1;
@@ -90,4 +95,21 @@ int32_t mc_count_in_cells(const uint64_t *words, const int32_t *excess, int64_t 
         sum += more;
     }
     return sum;
+}
+
+/* How many cells in a row, up to `most`, have only 0 in `count` of their counters. Those of the first start at `first`,
+ * and those of each next one `step` further, which is a power of two or its negative. */
+int32_t mc_empty_run(const uint64_t *words, int64_t first, int32_t count, int32_t step, int32_t most) {
+    int32_t stride = step < 0 ? -step : step, passed = 0;
+    uint64_t wanted = every(stride) / FULL * (UINT64_MAX >> (64 - BITS * count));
+#pragma clang loop unroll(disable)
+    while (passed < most) {
+        int32_t cells = most - passed < PER_WORD / stride ? most - passed : PER_WORD / stride;
+        int64_t lowest = first + (int64_t)step * (step < 0 ? passed + cells - 1 : passed);
+        uint64_t found = mc_counters_from(words, lowest, (cells - 1) * stride + count) & wanted;
+        if (found && step > 0) return passed + __builtin_ctzll(found) / (BITS * stride);
+        if (found) return passed + cells - 1 - (63 - __builtin_clzll(found)) / (BITS * stride);
+        passed += cells;
+    }
+    return passed;
 }
