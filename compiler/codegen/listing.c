@@ -17,6 +17,13 @@ static void emit_in_runs(codegen *g, LLVMValueRef first, LLVMValueRef end) {
     end_counting(g, &thread);
 }
 
+static void emit_counts(codegen *g, LLVMValueRef block, LLVMValueRef first, LLVMValueRef end) {
+    int tile = shape_of(g)->items_per_block;
+    EACH_FAST_PATH(g) if ((*path)->emit_items && (*path)->emit_items(g, block)) return;
+    if (g->target->is_simt && tile > MC_SCAN_TILE) emit_in_runs(g, first, end);
+    else emit_range(g, begin_threads(g, first, end, tile));
+}
+
 void emit_listing(codegen *g, LLVMValueRef block) {
     const tally *t = g->kernel->ir.listing;
     int tile = shape_of(g)->items_per_block;
@@ -26,8 +33,7 @@ void emit_listing(codegen *g, LLVMValueRef block) {
     if (t->is_of_flags && !g->is_fused_part)
         g->buffers[t->counts] =
             offset_by(g, shared_memory(g, "flags", tile), SUB(g, int64(g, 0), convert(g, first, g->i64)), 1);
-    if (g->target->is_simt && tile > MC_SCAN_TILE) emit_in_runs(g, first, end);
-    else emit_range(g, begin_threads(g, first, end, tile));
+    emit_counts(g, block, first, end);
     emit_barrier(g);
     LLVMValueRef local = g->buffers[t->local], tiles = g->buffers[t->tiles], state = g->buffers[t->state];
     if (t->is_of_flags)

@@ -98,7 +98,8 @@ static linear evaluate(trial *t, const ir_node *node) {
         if (!args[i].first) return (linear){0};
         changes |= args[i].slope != 0;
     }
-    if (node->op == IR_SELECT && args[0].first->op == IR_CONSTANT) return args[args[0].first->integer ? 1 : 2];
+    if (node->op == IR_SELECT && args[0].first && args[0].first->op == IR_CONSTANT)
+        return args[args[0].first->integer ? 1 : 2];
     if (!changes)
         return (linear){.first = ir_emit(&t->b, node->op, IR_ARGS(args[0].first, args[1].first, args[2].first))};
     bool suits = node->arg_count == 2 && is_near(node->arg[0]) && is_near(node->arg[1]);

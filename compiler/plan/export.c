@@ -104,6 +104,7 @@ static void choose_shape(const planner *p, planned_kernel *kernel, bool has_loop
     if (kernel->ir.listing) {
         out->threads = MC_SCAN_THREADS;
         out->items_per_block = MC_SCAN_THREADS * listed_per_thread(p->c, kernel);
+        if (!target->is_simt && kernel->ir.listing->is_of_flags) kernel->simd_width = choose_simd_width(p->c, kernel);
     } else if (kernel->ir.form == IR_PER_BLOCK) {
         out->threads = kernel->threads;
         out->items_per_block = kernel->items_per_block;

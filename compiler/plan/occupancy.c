@@ -193,12 +193,17 @@ static void follow_winners(planner *p, phase *ph, const occupancy *o) {
     PUSH(p->c->arena, ph->followed, o);
 }
 
+/* A cell's rank is its slot. */
+static bool is_own_cell(const ir_node *cell) {
+    return cell->op == IR_RANK_OF || cell->op == IR_SLOT_OF ? is_own_cell(cell->arg[0]) : cell->op == IR_ITEM;
+}
+
 /* The constant that a counter's number has beyond the first of the kernel's own cell, or MC_NONE. */
 static int own_counter(const occupancy *o, const ir_node *counter) {
     bool is_later = counter->op == IR_ADD && counter->arg[1]->op == IR_CONSTANT;
     const ir_node *first = is_later ? counter->arg[0] : counter;
     int64_t beyond = is_later ? counter->arg[1]->integer : 0;
-    bool is_own = first->op == IR_MUL && first->arg[0]->op == IR_ITEM && ir_is_constant(first->arg[1], o->values);
+    bool is_own = first->op == IR_MUL && is_own_cell(first->arg[0]) && ir_is_constant(first->arg[1], o->values);
     return is_own && beyond >= 0 && beyond < o->values ? (int)beyond : MC_NONE;
 }
 

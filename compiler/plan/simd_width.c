@@ -12,6 +12,7 @@ enum { EVEN_ITERATIONS = 30, UNEVEN_ITERATIONS = 6 };
 static const double MIN_GAIN = 1.2, RARE_CHANCE = 1.0 / 256;
 /* With fewer agents, a step takes less than a thousandth of the time that compiling the SIMD body does. */
 enum { MIN_ITEMS = 1 << 16, MIN_IN_LOOPS = 1 << 12 };
+enum { MIN_LISTED_ITEMS = 1 << 20, LISTED_WIDTH = 16 }; /* fewer stay in the cache */
 /* What an iteration spends on its masks. A shorter loop than the second cannot lose much to idle lanes. */
 enum { MASK_EFFORT = 2, MIN_GUARDED_ITERATIONS = 32 };
 /* Agents in a block of a rule with loops. The guard starts anew in each, which must repay its first trial. */
@@ -215,7 +216,15 @@ int items_in_simd_block(compilation *c, const planned_kernel *kernel) {
     return kernel->simd_width > USUAL_BLOCK ? kernel->simd_width : USUAL_BLOCK;
 }
 
+/* Listed agents lie apart, so their time goes on cache misses, which the lanes of a gather overlap. */
+static int usual_listed_width(const compilation *c, const planned_kernel *kernel) {
+    bool pays = expected_count(c, kernel->ir.population) >= MIN_LISTED_ITEMS &&
+                effort_from(kernel->ir.body.first) <= MAX_USUAL_EFFORT;
+    return pays ? LISTED_WIDTH : 1;
+}
+
 static int usual_width(const compilation *c, const planned_kernel *kernel) {
+    if (kernel->worklist.items) return usual_listed_width(c, kernel);
     survey s = new_survey(c);
     s.enters_loops = true;
     survey_block(&s, &kernel->ir.body, 1, 1);

@@ -75,15 +75,16 @@ ir_node *count_in_own_cell(ir_builder *b, const occupancy *o, int first, int cou
     ir_place counters = ir_buffer_place(o->counters, 0, o->values == 2 ? IR_U8 : IR_U16);
     ir_node *all = ir_load(b, counters, ir_item(b), NULL, ir_storage_range(counters.storage));
     ir_node *full = ir_int(b, (1 << MC_COUNTER_BITS) - 1);
-    ir_var *sum = ir_var_with(b, ir_int(b, 0));
+    ir_node *sum = ir_int(b, 0), *is_any_full = ir_bool(b, false);
     for (int i = first; i < first + count; i++) {
         ir_node *counter = IR_OP(b, AND, IR_OP(b, SHR, all, ir_int(b, (int64_t)i * MC_COUNTER_BITS)), full);
-        ir_set(b, sum, NULL, IR_OP(b, ADD, ir_get(b, sum, NULL), counter));
-        ir_builder rare;
-        ir_put_if(b, IR_OP(b, EQ, counter, full), &rare)->integer = IR_RARELY_TAKEN;
-        ir_place excess = ir_buffer_place(o->excess, (size_t)i * sizeof(int32_t), IR_I32);
-        ir_node *more = ir_load(&rare, excess, ir_item(b), NULL, IR_ANY_INT32);
-        ir_set(&rare, sum, NULL, IR_OP(&rare, ADD, ir_get(&rare, sum, NULL), more));
+        sum = IR_OP(b, ADD, sum, counter);
+        is_any_full = IR_OP(b, OR, is_any_full, IR_OP(b, EQ, counter, full));
     }
-    return IR_OP(b, MAX, IR_OP(b, MIN, ir_get(b, sum, NULL), ir_int(b, INT32_MAX)), ir_int(b, 0));
+    ir_var *members = ir_var_with(b, sum);
+    ir_builder rare;
+    ir_put_if(b, is_any_full, &rare)->integer = IR_RARELY_TAKEN;
+    ir_node *first_counter = IR_OP(&rare, ADD, first_counter_of(&rare, o, ir_item(b)), ir_int(b, first));
+    ir_set(&rare, members, NULL, count_in_cell(&rare, o, first_counter, count));
+    return ir_get(b, members, NULL);
 }

@@ -91,7 +91,7 @@ RSpec.describe "Counts that are shared, filtered or skipped" do
             setup { @cell = lots[30, 1] if id < 18 }
             rule :look do
               @ahead = (1..sight).find { |d| @cell.neighbor(d, 0)&.ants&.any? } || -1
-              @behind = (2..@ahead + 30).find { |d| @cell.neighbor(-d, 0)&.ants&.any? } || -1
+              @behind = (2..(@ahead + 30)).find { |d| @cell.neighbor(-d, 0)&.ants&.any? } || -1
               @patient = (-sight..-1).find { |d| @cell.neighbor(d, 0)&.ants&.any?(&:ill) } || 1
               @ill = chance(0.3)
               @cell = @cell.neighbor(rand(-9..9), rand(-1..1)) || @cell

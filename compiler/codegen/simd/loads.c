@@ -12,9 +12,10 @@ bool is_always_readable(lanes *l, const ir_node *load) {
     if (load->is_uniform) return true;
     if (load->place->table || load->arg[1]->op != IR_CONSTANT || load->arg[1]->integer != 0) return false;
     const mc_buffer_plan *buffer = &l->g->plan->program.buffers[load->place->buffer];
-    if (buffer->holds != MC_HOLDS_AGENTS) return false;
+    const planned_kernel *kernel = l->g->kernel;
+    if (buffer->holds != MC_HOLDS_AGENTS && buffer->holds != MC_HOLDS_KEYS) return false;
     if (record->op == IR_ITEM)
-        return l->g->kernel->over == MC_OVER_AGENTS && buffer->population == l->g->kernel->ir.population;
+        return (kernel->over == MC_OVER_AGENTS || kernel->ir.listing) && buffer->population == kernel->ir.population;
     return ir_is_loop(record) && (uniformity_of(l, record) == LANES_UNIFORM || record->op == IR_NEAR) &&
            buffer->population == record->population;
 }
