@@ -71,7 +71,7 @@ ir_node *read_neighbor_counts(lowering *L, const chain *window, const value *inp
     ir_node *is_known = OP(EQ, node_of(L, item_of(L, input, 1), IR_INT), likely);
     is_known = OP(AND, is_known, OP(EQ, node_of(L, centre, IR_INT), cell_of(L, agent)));
     for (int i = 0; i < combinations; i++) {
-        ir_node *stored = OP(AND, OP(SHR, record, INT(i * counts->around->bits)), all_ones);
+        ir_node *stored = OP(AND, OP(SHR, record, INT((int64_t)i * counts->around->bits)), all_ones);
         is_known = OP(AND, is_known, OP(LT, INT(0), stored));
         sums[i] = OP(SUB, all_ones, stored);
     }
