@@ -6,6 +6,7 @@
 #include "plan/adds.h"
 #include "kernels/algorithms/adds.h"
 #include "plan/builder.h"
+#include "support/knobs.h"
 
 #include <string.h>
 
@@ -112,12 +113,17 @@ static const char *name_for(planner *p, const char *verb, const totals *of) {
 
 static phase *list_buckets(planner *p, const totals *of) {
     ir_builder b, each;
-    begin_block_kernel(p, NULL, &b, name_for(p, "list_adds", of), of->population, MC_BUCKET_THREADS, MC_SCAN_TILE);
+    planned_kernel *kernel =
+        begin_block_kernel(p, NULL, &b, name_for(p, "list_adds", of), of->population, MC_BUCKET_THREADS, MC_SCAN_TILE);
+    bool pays = p->c->target->is_simt && expected_count(p->c, of->population) > MC_MAX_FUSED_AGENTS;
+    kernel->has_cache = KNOB(p->c, kernel->ir.name, "cached_heads", pays, 0, 1);
+    ir_node *cache = kernel->has_cache ? ir_put(&b, ir_make(&b, IR_SCRATCH, NULL)) : ir_buffer(&b, of->heads);
+    if (kernel->has_cache) cache->integer = MC_SCAN_TILE * sizeof(uint32_t);
     ir_node *all = IR_OP(&b, MUL, ir_count(&b, of->population), ir_int(&b, axes_in(p, of)));
     ir_node *number = ir_put_for(&b, ir_int(&b, 0), ir_int(&b, axes_in(p, of) - 1), &each);
     call_effect(&each, "mc_list_bucket",
                 IR_ARGS(ir_buffer(&b, of->buffer), ir_buffer(&b, of->heads), ir_buffer(&b, of->buckets),
-                        in_item(&each, axes_in(p, of), number), all));
+                        in_item(&each, axes_in(p, of), number), all, ir_bool(&b, kernel->has_cache), cache));
     return add_phase_of_last_kernel(p);
 }
 

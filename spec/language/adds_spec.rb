@@ -162,7 +162,7 @@ RSpec.describe "Adding to another's field" do
         [amounts, amounts + again.map { 0.5 }, amounts.map { 1.0 } + again.map(&:-@), amounts * (step + 1)]
       end
 
-      %w[worklist=0 worklist=512].each do |knobs|
+      ["worklist=0 cached_heads=0", "worklist=512 cached_heads=1"].each do |knobs|
         it "gives the fixed-point sum with #{knobs}" do
           random = Random.new(5)
           # The first 2,048 spots get more amounts than their bucket holds, and the others do not.

@@ -106,11 +106,13 @@ enum { TILE = MC_SCAN_TILE, LENGTH_SHIFT = 16, MAX_LISTED = 8 };
 
 static uint32_t length_of(uint32_t head) { return head >> LENGTH_SHIFT; }
 
-/* `entry` is the adder's own, in the log and among its flags. A stale count only costs an atomic. */
+/* `entry` is the adder's own, in the log and among its flags. A GPU takes as long for a load at random as for an
+ * atomic, so counts are read first only once some bucket is full. Stale values only cost an atomic. */
 void mc_bucket_add(mc_total *totals, int64_t index, double amount, mc_bucket *buckets, mc_logged_add *log,
                    uint8_t *flags, int64_t entry) {
     mc_bucket *bucket = &buckets[(uint64_t)index / TILE];
-    int32_t place = bucket->count < TILE ? mc_fetch_add(&bucket->count, 1) : TILE;
+    bool is_any_full = buckets->is_any_full;
+    int32_t place = is_any_full && bucket->count >= TILE ? TILE : mc_fetch_add(&bucket->count, 1);
     if (place < TILE) {
         uint64_t bits = (either){amount}.bits;
         /* As a vector, so that it is one store. */
@@ -119,6 +121,7 @@ void mc_bucket_add(mc_total *totals, int64_t index, double amount, mc_bucket *bu
         prefetch((const char *)&bucket->entries[place] + 64);
         return;
     }
+    if (!is_any_full) buckets->is_any_full = true;
     log[entry] = (mc_logged_add){amount, index};
     flags[entry] = true;
     raise_if_lower(&totals[index].scale, scale_of(amount));
@@ -140,30 +143,33 @@ static bool join_list(uint32_t *head, mc_bucketed_add *entries, uint32_t entry) 
     return true;
 }
 
-/* All threads of a block call it together. `all` counts the totals of all tiles. It leaves the bucket's count at 0. */
-MC_INLINED_ON_GPU void mc_list_bucket(mc_total *totals, uint32_t *heads, mc_bucket *buckets, int64_t tile,
-                                      int64_t all) {
+/* All threads of a block call it together. `all` counts the totals of all tiles. If `is_cached`, the heads are built in
+ * `cache`. It leaves the bucket's count at 0. */
+MC_INLINED_ON_GPU void mc_list_bucket(mc_total *totals, uint32_t *all_heads, mc_bucket *buckets, int64_t tile,
+                                      int64_t all, bool is_cached, uint32_t *cache) {
     mc_bucketed_add *entries = buckets[tile].entries;
     uint32_t count = lesser((uint32_t)buckets[tile].count, TILE);
+    if (!count) return;
     bool is_full = count == TILE, has_closed = false;
     uint32_t totals_here = all - tile * TILE < TILE ? (uint32_t)(all - tile * TILE) : TILE;
+    uint32_t *heads = is_cached ? cache : all_heads + tile * TILE;
     totals += tile * TILE;
-    heads += tile * TILE;
 #if MC_IS_GPU
     if (mc_thread_number() >= MC_BUCKET_THREADS) count = totals_here = 0;
 #else
     for (uint32_t i = 0; count >= TILE / 16 && i < totals_here; i += 16) prefetch(heads + i);
 #endif
-    if (is_full) {
-        EACH_OF(i, 0, totals_here, MC_BUCKET_THREADS)
-        if (totals[i].scale) heads[i] = CLOSED;
+    if (is_full || is_cached) {
+        EACH_OF(i, 0, totals_here, MC_BUCKET_THREADS) heads[i] = is_full && totals[i].scale ? CLOSED : 0;
         synchronise();
     }
     EACH_OF(i, 0, count, MC_BUCKET_THREADS) has_closed |= join_list(&heads[entries[i].place], entries, i);
 #if MC_IS_GPU
     has_closed = mc_any_in_block(has_closed);
 #endif
-    if (count) buckets[tile].count = 0;
+    buckets[tile].count = 0;
+    if (is_full) buckets->is_any_full = false;
+    EACH_OF(i, 0, is_cached ? totals_here : 0, MC_BUCKET_THREADS) all_heads[tile * TILE + i] = cache[i];
     for (int pass = 0; has_closed && pass < 2; pass++) {
         EACH_OF(i, 0, count, MC_BUCKET_THREADS) {
             mc_total *total = &totals[entries[i].place];

@@ -14,7 +14,8 @@ typedef struct {
 
 /* The amounts for a tile of MC_SCAN_TILE totals. */
 typedef struct {
-    int32_t count; /* it may pass the number of entries */
+    int32_t count;                  /* it may pass the number of entries */
+    _Alignas(128) bool is_any_full; /* only in the first bucket */
     _Alignas(128) mc_bucketed_add entries[MC_SCAN_TILE];
 } mc_bucket;
 
