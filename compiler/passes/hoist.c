@@ -13,9 +13,14 @@
 #include "ir/copy.h"
 #include "passes/passes.h"
 #include "store/store.h"
+#include "support/diagnostics.h"
 
 /* A thread's words in 48 KB of shared memory, less the one that says how the reduction ended. */
 enum { MAX_STATE = 48 * 1024 / 8 / IR_REDUCTION_THREADS - 1 };
+
+/* Each that needs the result of another costs a round of passes over the whole kernel. More than this would be too
+ * large in the end, so they are refused first. */
+enum { MAX_REDUCTIONS = 200 };
 
 typedef struct {
     ir_builder b;
@@ -139,7 +144,12 @@ static void make_serial(ir_node *node, void *unused) {
     node->body[1] = (ir_block){0};
 }
 
+static void count_reduction(ir_node *node, void *count) { *(int *)count += node->op == IR_REDUCE; }
+
 bool hoist_reductions(compilation *c, ir_kernel *kernel, reduction_adopter adopt, void *data) {
+    int count = 0;
+    ir_walk(&kernel->body, count_reduction, &count);
+    if (count > MAX_REDUCTIONS) REFUSE_AT(c, kernel->where, TOO_MANY_REDUCTIONS, count, MAX_REDUCTIONS);
     return hoist_in(&(hoister){c, adopt, data}, &kernel->body);
 }
 

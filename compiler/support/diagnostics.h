@@ -222,6 +222,7 @@
     /* The limits of later passes, and their broken invariants. */ \
     X(TOO_MANY_BUFFERS, UNSUPPORTED, "this uses more than %d fields and array params", "split it into several rules") \
     X(KERNEL_TOO_LARGE, UNSUPPORTED, "this is too large to compile, once its helpers and blocks are written out", "split it into several rules, or turn repeated lines into a loop") \
+    X(TOO_MANY_REDUCTIONS, UNSUPPORTED, "this has %d reductions over agents, such as `count` or `sum`, and at most %d compile", "split it into several rules, or turn repeated lines into a loop") \
     X(MODEL_TOO_LARGE, UNSUPPORTED, "with this, the model is too large to compile", "use fewer or smaller rules and metrics") \
     X(ARRAYS_TOO_LARGE, UNSUPPORTED, "this needs arrays of more than %d numbers for each agent while it runs", "write to fewer or shorter arrays in one rule") \
     X(COMPILER_BUG, UNSUPPORTED, "the compiler failed: %s", "this is a bug in MasCUDA: please report it with the model; backend: :ruby still runs it")

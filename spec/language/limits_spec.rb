@@ -25,6 +25,8 @@ RSpec.describe "Code at the limits of size" do
     "3,000 divisions" => [rule("@energy += 1 if @energy % seven == id\n" * 3000), /too large to compile/],
     "256 loops over neighbours" => [rule("x = 1\n#{"x = neighbors(x).count\n" * 256}@energy = x"), /too large/],
     "200 shared reductions" => [rule("x = 0\n#{"x = things.count { _1.energy > x }\n" * 200}@energy = x"), /too large/],
+    "1,000 reductions that depend on each other" =>
+      [rule("x = 0\n#{"x = things.count { _1.energy > x }\n" * 1000}@energy = x"), /reductions.*at most 200/],
     "helpers 200 deep" => [helpers(200) { "#{_1}(x)" }, /more than 64 deep/],
     "loops 30 deep" => [rule("n = 0\n#{loops(30, "n += 1")}@energy = n"), 1],
     "loops 30 deep that change a type" => [rule("n = 0\n#{loops(30, "n += half")}@energy = n.ceil"), 1],
