@@ -48,6 +48,12 @@ enum { NEVER_OPTIMISES = false };
 #endif
 
 static const char FULL_PASSES[] = "globaldce,default<O2>";
+/* For code that is mostly calls of the library, which clang has optimised: inlines them, and folds their constants. */
+static const char LIGHT_PASSES[] =
+    "globaldce,function(lower-expect,sroa,early-cse,simplifycfg),always-inline,cgscc(inline),globaldce,"
+    "function(sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,jump-threading,"
+    "loop-mssa(loop-rotate,licm),loop(loop-unroll-full),sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,adce,"
+    "simplifycfg,infer-alignment)";
 static const char FEW_PASSES[] = "globaldce,always-inline,function(sroa,simplifycfg),globaldce";
 
 static bool optimises(const target_description *target) { return !NEVER_OPTIMISES && !target->skips_optimiser; }
@@ -87,8 +93,9 @@ static void run_passes(problem *noted, const char *passes, LLVMModuleRef module,
     LLVMDisposeErrorMessage(message);
 }
 
-void optimise(problem *noted, LLVMModuleRef module, LLVMTargetMachineRef machine, const target_description *target) {
-    run_passes(noted, optimises(target) ? FULL_PASSES : FEW_PASSES, module, machine, target);
+void optimise(problem *noted, LLVMModuleRef module, LLVMTargetMachineRef machine, const target_description *target,
+              bool is_light) {
+    run_passes(noted, !optimises(target) ? FEW_PASSES : is_light ? LIGHT_PASSES : FULL_PASSES, module, machine, target);
 }
 
 LLVMMemoryBufferRef emit_file(problem *noted, LLVMModuleRef module, LLVMTargetMachineRef machine,

@@ -23,7 +23,8 @@ LLVMContextRef new_context(problem *noted);
 
 /* These three return NULL, or do nothing, once there is a problem. */
 LLVMTargetMachineRef new_machine(problem *noted, const target_description *target);
-void optimise(problem *noted, LLVMModuleRef module, LLVMTargetMachineRef machine, const target_description *target);
+void optimise(problem *noted, LLVMModuleRef module, LLVMTargetMachineRef machine, const target_description *target,
+              bool is_light);
 /* PTX, or an object file. */
 LLVMMemoryBufferRef emit_file(problem *noted, LLVMModuleRef module, LLVMTargetMachineRef machine,
                               const target_description *target);

@@ -6,6 +6,7 @@
 #include "base/host.h"
 #include "codegen/state.h"
 #include "support/deep_thread.h"
+#include "support/knobs.h"
 
 #include <llvm-c/BitReader.h>
 #include <llvm-c/BitWriter.h>
@@ -17,6 +18,8 @@ enum {
     MIN_WEIGHT = 600,  /* instructions in a part: a smaller one spends more on setting LLVM up than it saves */
     MAX_CALL_DEPTH = 8 /* to which weigh follows calls */
 };
+enum { MAX_LIGHT_PARTS = 4, MAX_AGENTS_FOR_LIGHT_PASSES = 1 << 18 };
+enum { CORES_FOR_TEXT = 4 }; /* the parts decide the order of the functions, which must not depend on the machine */
 
 typedef struct {
     const codegen *g;
@@ -24,6 +27,7 @@ typedef struct {
     LLVMMemoryBufferRef bitcode;
     int number;
     int64_t weight;
+    bool is_light;
     problem noted;
     LLVMMemoryBufferRef file;
     pthread_t thread;
@@ -51,33 +55,48 @@ static int heavier_first(const void *first, const void *second) {
     return x->weight == y->weight ? x->kernel - y->kernel : x->weight > y->weight ? -1 : 1;
 }
 
-/* Longest-processing-time scheduling: gives each kernel, heaviest first, to the part that is lightest so far. Returns
- * the number of parts. */
-static int partition(const codegen *g, int *owners, part *parts) {
+static bool has_few_agents(const compilation *c) {
+    for (int i = 0; i < c->model->population_count; i++)
+        if (expected_count(c, i) > MAX_AGENTS_FOR_LIGHT_PASSES) return false;
+    return true;
+}
+
+/* Sorts and parallel turns are the largest kernels of most models, and LLVM's full pipeline does little for them on a
+ * GPU. On the CPU it vectorises their loops. */
+static bool gets_light_passes(const codegen *g, const planned_kernel *kernel) {
+    if (!kernel->is_library_code && !(kernel->takes_turns && g->target->is_simt)) return false;
+    return KNOB(g->c, NULL, "light_passes", g->target->is_simt && has_few_agents(g->c), 0, 1);
+}
+
+/* Longest-processing-time scheduling: gives each kernel, heaviest first, to the part that is lightest so far. It takes
+ * the kernels that get light passes or the others, and adds up to `most` parts to the `used`. Returns the new number.
+ */
+static int partition(const codegen *g, bool is_light, int most, int *owners, part *parts, int used) {
     const mc_kernel *kernels = g->plan->program.kernels;
     int count = 0;
     weighed_kernel *weighed = NEW_ARRAY(g->c->arena, weighed_kernel, g->plan->program.kernel_count + 1);
     int64_t total = 0;
     for (int i = 0; i < g->plan->program.kernel_count; i++) {
-        if (!emits_kernel(g, i)) continue;
+        if (!emits_kernel(g, i) || gets_light_passes(g, g->plan->kernels[i]) != is_light) continue;
         weighed[count] = (weighed_kernel){i, weigh(LLVMGetNamedFunction(g->module, kernels[i].name), 0)};
         total += weighed[count++].weight;
     }
+    if (!count) return used;
     qsort(weighed, (size_t)count, sizeof *weighed, heavier_first);
-    int64_t wanted = total / MIN_WEIGHT, cores = mc_core_count();
-    int64_t useful = count ? total / weighed->weight + 2 : 1; /* the heaviest kernel sets the time */
+    int64_t wanted = total / MIN_WEIGHT, useful = total / weighed->weight + 2; /* the heaviest kernel sets the time */
     if (wanted > useful) wanted = useful;
-    if (wanted > cores) wanted = cores;
+    if (wanted > most) wanted = most;
     if (wanted > count) wanted = count;
-    int used = wanted < 1 ? 1 : wanted > MAX_FILES ? MAX_FILES : (int)wanted;
+    int end = used + (wanted < 1 ? 1 : (int)wanted);
     for (int i = 0; i < count; i++) {
-        int lightest = 0;
-        for (int k = 1; k < used; k++)
+        int lightest = used;
+        for (int k = used + 1; k < end; k++)
             if (parts[k].weight < parts[lightest].weight) lightest = k;
         owners[weighed[i].kernel] = lightest;
         parts[lightest].weight += weighed[i].weight;
+        parts[lightest].is_light = is_light;
     }
-    return used;
+    return end;
 }
 
 static LLVMModuleRef read_lazily(problem *noted, LLVMContextRef context, LLVMMemoryBufferRef bitcode) {
@@ -110,7 +129,7 @@ static void *compile_part(void *argument) {
     LLVMModuleRef module = extract(own, context);
     const target_description *target = own->g->target;
     LLVMTargetMachineRef machine = new_machine(&own->noted, target);
-    optimise(&own->noted, module, machine, target);
+    optimise(&own->noted, module, machine, target, own->is_light);
     own->file =
         target->emits_text ? LLVMWriteBitcodeToMemoryBuffer(module) : emit_file(&own->noted, module, machine, target);
     if (target->emits_text) forget_annotations(module, machine, target);
@@ -122,7 +141,7 @@ static void *compile_part(void *argument) {
 
 /* Returns the number of files in g->files, like compile_in_parts. */
 static int compile_whole(codegen *g) {
-    optimise(&g->problem, g->module, g->machine, g->target);
+    optimise(&g->problem, g->module, g->machine, g->target, false);
     g->files[0] = emit_file(&g->problem, g->module, g->machine, g->target);
     if (!g->files[0]) forget_annotations(g->module, g->machine, g->target);
     return 1;
@@ -140,14 +159,20 @@ static void join_parts(codegen *g, int count) {
 }
 
 /* Nothing may refuse while the threads run, as the longjmp would leave them with a dead stack frame. */
-static int compile_in_parts(codegen *g) {
+static int compile_in_parts(codegen *g, int cores) {
     part parts[MAX_FILES] = {0};
     int *owners = NEW_ARRAY(g->c->arena, int, g->plan->program.kernel_count);
-    int count = partition(g, owners, parts);
-    if (count == 1) return compile_whole(g);
+    int count = partition(g, true, cores < MAX_LIGHT_PARTS ? cores : MAX_LIGHT_PARTS, owners, parts, 0);
+    count = partition(g, false, cores < MAX_FILES - count ? cores : MAX_FILES - count, owners, parts, count);
+    if (count <= 1 && !parts->is_light) return compile_whole(g);
     LLVMMemoryBufferRef bitcode = LLVMWriteBitcodeToMemoryBuffer(g->module);
     for (int i = 0; i < count; i++) {
-        parts[i] = (part){.g = g, .owners = owners, .bitcode = bitcode, .number = i, .noted = g->problem};
+        parts[i] = (part){.g = g,
+                          .owners = owners,
+                          .bitcode = bitcode,
+                          .number = i,
+                          .is_light = parts[i].is_light,
+                          .noted = g->problem};
         parts[i].has_thread = i > 0 && start_deep_thread(&parts[i].thread, compile_part, &parts[i]);
     }
     for (int i = 0; i < count; i++) {
@@ -162,7 +187,7 @@ static int compile_in_parts(codegen *g) {
 }
 
 const char *codegen_llvm_text(codegen *g) {
-    optimise(&g->problem, g->module, g->machine, g->target);
+    optimise(&g->problem, g->module, g->machine, g->target, false);
     g->printed = LLVMPrintModuleToString(g->module);
     forget_annotations(g->module, g->machine, g->target);
     refuse_on_problem(g);
@@ -190,12 +215,12 @@ static mc_code keep_file(codegen *g, int number) {
 }
 
 const char *codegen_ptx(codegen *g) {
-    compile_whole(g);
+    compile_in_parts(g, CORES_FOR_TEXT);
     return keep_file(g, 0).bytes;
 }
 
 void codegen_codes(codegen *g, mc_program *program) {
-    int count = compile_in_parts(g);
+    int count = compile_in_parts(g, mc_core_count());
     mc_code *codes = NEW_ARRAY(g->c->kept, mc_code, count);
     for (int i = 0; i < count; i++) codes[i] = keep_file(g, i);
     program->codes = codes;

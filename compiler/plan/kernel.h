@@ -24,6 +24,7 @@ typedef struct {
     int max_blocks;               /* likewise, or 0 for no limit */
     bool is_cooperative;          /* exactly that many threads read each other's writes, so it is never fused */
     int when_fused;               /* a simpler kernel that does its work for as few agents as a fused one has; or 0 */
+    bool is_library_code;         /* nearly all of it was optimised when the library was built */
     bool has_cache;               /* in shared memory, which a fused kernel has no room for */
     int array_elements;           /* in all its variables */
     int workspace;                /* the buffer that holds them, or MC_NONE */
@@ -47,7 +48,8 @@ typedef struct {
         bool starts_with_all; /* in the first pass the flags mean nothing */
         ir_block prefetches;  /* for an item, which the CPU runs some items before its body */
     } worklist;
-    int simd_width; /* how many items run as one vector, if more than 1 */
+    const struct frontier *frontier; /* whose queue is its worklist, or NULL; see plan/frontier.c */
+    int simd_width;                  /* how many items run as one vector, if more than 1 */
 
     /* Of an IR_FUSED. */
     const mc_routine *parts; /* one run of ops, or all ROUTINES_IN_STEP */

@@ -9,7 +9,7 @@ static ir_node *begin_step(planner *p, op_list *ops, ir_builder *b, const turn_m
     const char *name = FORMAT("%s_%s", p->kernels.items[member->body->kernel]->ir.name, step);
     planned_kernel *kernel = begin_block_kernel(p, ops, b, name, population, MC_SHUFFLE_THREADS, MC_SHUFFLE_TILE);
     kernel->max_blocks = MC_SHUFFLE_BLOCKS(p->c->target->is_simt);
-    kernel->is_cooperative = true;
+    kernel->is_cooperative = kernel->is_library_code = true;
     ir_node *keys = put_local(b, MC_SHUFFLE_KEYS_BYTES), *base = turn_key_base(b, member->described);
     int key_bits = __builtin_popcountll((uint64_t)turn_key_mask(p->c)) % 64;
     bool has_ids = p->populations[population].kind != MC_GRID && p->populations[population].kind != MC_ENVIRONMENT;

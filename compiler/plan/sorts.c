@@ -68,7 +68,7 @@ static void run_by_blocks(planned_kernel *kernel, int threads, int tile, int mos
     kernel->threads = threads;
     kernel->items_per_block = tile;
     kernel->max_blocks = most_blocks;
-    kernel->is_cooperative = true;
+    kernel->is_cooperative = kernel->is_library_code = true;
 }
 
 /* A kernel that all sorts of the population share. */
