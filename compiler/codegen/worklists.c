@@ -5,6 +5,9 @@
  */
 #include "codegen/kernel.h"
 #include "kernels/state.h"
+#include "plan/frontier.h"
+
+#include <limits.h>
 
 enum { SPARE_ENTRIES = 8 }; /* the CPU writes past the list's end */
 enum { PREFETCH_DISTANCE = 32 };
@@ -29,9 +32,28 @@ static void emit_prefetches(codegen *g, LLVMValueRef first, LLVMValueRef list, c
     emit_nodes(g, g->kernel->worklist.prefetches.first, NULL);
 }
 
+/* A frontier's list is kept between launches, and each block takes a share of it; see kernels/algorithms/frontier.c. */
+static void emit_due_items(codegen *g, LLVMValueRef block) {
+    const frontier *f = g->kernel->frontier;
+    ir_place place = ir_buffer_place(MC_BUFFER_CONTROL, offsetof(mc_control, pass), IR_I32);
+    LLVMValueRef pass = emit_input(g, &place), state = g->buffers[f->state];
+    LLVMValueRef is_listed = call_library(g, "mc_is_listed", VALUES(state, pass));
+    LLVMValueRef share =
+        call_library(g, "mc_share_of_frontier", VALUES(state, count_of(g, g->kernel->ir.population), block, pass));
+    if (g->number != f->committer) call_library(g, "mc_empty_next_segment", VALUES(state, block, pass));
+    LLVMValueRef end = convert(g, LLVMBuildLShr(g->b, share, int64(g, 32), ""), g->i32);
+    counted_loop places = begin_threads(g, convert(g, share, g->i32), end, INT_MAX);
+    emit_plain_item(g, call_library(g, "mc_due_at", VALUES(g->buffers[f->queue], places.index, is_listed)));
+    end_rolled(g, places);
+}
+
 static bool emit_listed_items(codegen *g, LLVMValueRef block) {
     int per_block = g->kernel->worklist.items;
     if (!per_block || g->is_fused_part) return false;
+    if (g->kernel->frontier) {
+        emit_due_items(g, block);
+        return true;
+    }
     LLVMValueRef first = MUL(g, block, int32(g, per_block)), all = count_of(g, g->kernel->ir.population);
     LLVMValueRef count = umin(g, SUB(g, all, umin(g, first, all)), int32(g, per_block));
     LLVMValueRef takes_all = LLVMConstNull(g->i1), length = variable_of(g, count);

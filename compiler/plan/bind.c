@@ -6,6 +6,7 @@
  * A record that the rule writes while other agents read it goes to a second buffer, whole, and the two are then
  * swapped. For a phase that writes only some agents, the second buffer is first filled from the first. */
 #include "passes/pipelines.h"
+#include "plan/frontier.h"
 #include "plan/layout.h"
 #include "plan/steps.h"
 
@@ -107,4 +108,5 @@ void bind_phase(planner *p, phase *ph) {
         if (kernel->own_slot) kernel->ranks = p->populations[kernel->ir.population].ranks;
         else if (!kernel->ir.listing) ir_walk(&kernel->ir.body, choose_order, kernel);
     }
+    if (ph->frontier) plan_frontier(p, ph);
 }

@@ -4,6 +4,7 @@
 #include "kernels/state.h"
 #include "plan/builder.h"
 #include "plan/coarsening.h"
+#include "plan/frontier.h"
 #include "plan/simd_width.h"
 #include "store/sorting.h"
 #include "support/diagnostics.h"
@@ -123,6 +124,7 @@ static void choose_shape(const planner *p, planned_kernel *kernel, bool has_loop
     } else if (kernel->worklist.items) {
         out->threads = target->is_simt ? KNOB(p->c, kernel->ir.name, "threads", 256, 64, 128, 256, 512) : 1;
         out->items_per_block = kernel->worklist.items;
+        if (kernel->frontier) out->max_blocks = kernel->max_blocks;
         if (!target->is_simt) kernel->simd_width = choose_simd_width(p->c, kernel);
     } else if (kernel->warp_per_agent) {
         out->threads = target->is_simt ? KNOB(p->c, kernel->ir.name, "threads", 128, 64, 128, 256, 512) : 1;
@@ -173,6 +175,7 @@ static mc_kernel export_kernel(planner *p, planned_kernel *kernel, const mc_kern
     write_buffer(&s, MC_BUFFER_CONTROL);
     use_buffer(&s, MC_BUFFER_HEADERS);
     use_buffer(&s, kernel->ranks);
+    if (kernel->frontier) write_buffer(&s, kernel->frontier->state);
     if (kernel->worklist.items) use_buffer(&s, kernel->worklist.flags);
     if (kernel->ir.form == IR_REDUCTION_PART || kernel->ir.form == IR_REDUCTION_MERGE) survey_tree(&s, kernel);
     if (kernel->ir.listing) write_buffer(&s, kernel->result);

@@ -45,7 +45,8 @@ static bool can_fuse(const fuser *f, mc_op op) {
     if (op.kind != MC_LAUNCH) return op.kind == MC_SWAP;
     const planned_kernel *kernel = f->p->kernels.items[op.first];
     return kernel->ir.form != IR_PER_WAVE && !kernel->takes_turns && kernel->workspace == MC_NONE &&
-           !kernel->is_cooperative && !kernel->has_cache && kernel->ir.state.count <= MAX_STATE_WORDS &&
+           !kernel->is_cooperative && !kernel->has_cache && !kernel->frontier &&
+           kernel->ir.state.count <= MAX_STATE_WORDS &&
            expected_count(f->p->c, kernel->ir.population) <= MC_MAX_FUSED_AGENTS &&
            (f->level == WITH_SEARCHES || !weight_of(f, op).searches);
 }

@@ -6,6 +6,7 @@
 #include "passes/pipelines.h"
 #include "plan/accumulation.h"
 #include "plan/adds.h"
+#include "plan/frontier.h"
 #include "plan/index.h"
 #include "plan/steps.h"
 #include "plan/trees.h"
@@ -208,6 +209,7 @@ static planned_rule plan_rule(planner *p, const mc_rule_description *rule, turn_
         return planned;
     }
     rule_needs needs = plan_part(p, &planned, PART_BODY);
+    if (rule->until_stable) find_frontier(p, planned.parts[PART_BODY]);
     if (!needs.claims) return planned;
     planned.claim_field = needs.claim_field;
 

@@ -32,13 +32,14 @@ struct phase {
     int buffer_count;
     LIST(int) swapped; /* the buffers whose second copy it fills */
     phase *counting_pass;
+    struct frontier *frontier;         /* under `until_stable:`, or NULL */
     LIST(const struct add_log *) logs; /* of its Float adds; see adds.c */
     struct turn_plan *turns;           /* of which its kernel is one turn, or NULL; see plan/turns.h */
     const turn_effects *turn_effects;
     LIST(const struct occupancy *) followed; /* the counts that it keeps up to date as it changes its agents */
     phase_list totals;                       /* the phases that apply what it adds to the fields of others */
     phase_list passes; /* of a metric: the shared ones whose results it reads; see accumulation.h and trees.h */
-    int collector;     /* of a rule: the kernel that collects the reductions that are fused into it, or 0 */
+    int collector;     /* of a rule: the kernel that collects its fused reductions or commits its frontier, or 0 */
 };
 
 /* When those whom a rule's last part kills are removed; see lazy_deletion.c. */
