@@ -180,7 +180,7 @@ static int usual_rows(const compilation *c, const coarsening_plan *plan, int gat
     return rows;
 }
 
-static void choose_direction(const planner *p, coarsening_plan *plan) {
+static void choose_direction(const planner *p, const char *name, coarsening_plan *plan) {
     const circuit *first = plan->circuits[0];
     int64_t bits = 0;
     for (const circuit_output *out = first->outputs.items; out < first->outputs.items + first->outputs.count; out++) {
@@ -192,24 +192,27 @@ static void choose_direction(const planner *p, coarsening_plan *plan) {
         plan->to = place->buffer;
     }
     bool pays = p->c->target->defaults.alternate && bits / 8 > p->c->target->cache_bytes;
-    if (plan->from != MC_NONE && !pays) plan->from = plan->to = MC_NONE;
+    if (plan->from != MC_NONE && !KNOB(p->c, name, "alternate", pays, 0, 1)) plan->from = plan->to = MC_NONE;
 }
 
 /* A GPU has no vectors, so each word of a task takes instructions of its own. */
-static void divide_into_tasks(compilation *c, coarsening_plan *plan) {
+static void divide_into_tasks(compilation *c, const char *name, coarsening_plan *plan) {
     const circuit *first = plan->circuits[0];
     const int *size = first->grid.size;
     bool is_simt = c->target->is_simt;
     int widest = widest_task(c, size[0]), words = widest;
     while (is_simt && words > 1 && 4 * words * first->size > USUAL_GATES_IN_TASK) words /= 2;
+    words = is_simt ? KNOB(c, name, "words", words, 1, 2, 4) : KNOB(c, name, "words", words, 1, 2, 4, 8, 16);
+    if (words > widest) words = widest;
     plan->factor = MC_CELLS_IN_WORD * words;
     plan->band_width = rounded_up(size[0], plan->factor);
     int gates_in_row = first->size * (is_simt ? words : 1);
-    plan->rows = size[1] > 1 ? usual_rows(c, plan, gates_in_row) : 1;
+    plan->rows = size[1] > 1 ? KNOB(c, name, "rows", usual_rows(c, plan, gates_in_row), 1, 2, 4, 8) : 1;
     while (plan->rows > 1 && plan->rows * gates_in_row > MAX_GATES_IN_TASK) plan->rows /= 2;
     if (first->is_by_parity && plan->rows == 1) plan->rows = 2;
     plan->tasks = plan->band_width * rounded_up(size[1], plan->rows) * size[2];
-    plan->tasks_per_block = is_simt ? 128 : CPU_WORDS_IN_BLOCK / (words * plan->rows);
+    plan->tasks_per_block =
+        is_simt ? KNOB(c, name, "threads", 128, 64, 128, 256, 512) : CPU_WORDS_IN_BLOCK / (words * plan->rows);
     plan->blocks = rounded_up(plan->tasks, plan->tasks_per_block);
 }
 
@@ -218,7 +221,7 @@ const coarsening_plan *plan_bit_slicing(const planner *p, const planned_kernel *
     const field_digits *planes = population == MC_NONE ? NULL : p->store->populations[population].planes;
     coarsening_plan plan = {.uses_swar = true, .from = MC_NONE, .to = MC_NONE};
     if (!planes || kernel->over != MC_OVER_AGENTS || !find_circuits(p, &kernel->ir, planes, plan.circuits)) return NULL;
-    divide_into_tasks(p->c, &plan);
-    choose_direction(p, &plan);
+    divide_into_tasks(p->c, kernel->ir.name, &plan);
+    choose_direction(p, kernel->ir.name, &plan);
     return arena_copy(p->c->arena, &plan, sizeof plan);
 }
