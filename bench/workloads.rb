@@ -75,6 +75,12 @@ module Workloads
     Workload.new("life_heat", Heat, steps: 100, gpu: [4099], cpu: [2051, 20], axes: 2) { |side| { side: } },
     Workload.new("nbody_dust", DustyCluster, steps: 5, gpu: [65_536], cpu: [4096, 3], &counted),
     Workload.new("nbody_charges", Charges, steps: 3, gpu: [65_536], cpu: [4096, 3], &counted),
+    Workload.new("schelling_wide", WideTown, steps: 10, gpu: [4096], cpu: [1024, 10], axes: 2) do |side|
+      { side:, record_every: 1 }
+    end,
+    Workload.new("schelling_duplex", Duplexes, steps: 10, gpu: [2896], cpu: [724, 10], axes: 2) do |side|
+      { side:, record_every: 1 }
+    end,
     Workload.new("food_chain", FoodChain, steps: 100, gpu: [4096], cpu: [1024, 20], axes: 2) { |side| { side: } }
   ].freeze
 

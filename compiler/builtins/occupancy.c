@@ -295,6 +295,7 @@ bool sum_by_occupancy(lowering *L, const call *c, amount_of_member amount, count
     ir_block reads = isolate(L, &t);
     ir_walk(&t.code, examine, &t);
     if (!t.is_possible) return false;
+    if (!t.by.count && source->kind == CHAIN_WINDOW) t.by = fields_counted_in(L, source);
     census k = {.group = source->group, .combinations = combinations_of(L->store, t.members, t.by)};
     if (t.by.count) k.counts = store_occupancy(L->store, source->group, t.by);
     if (t.by.count && !k.counts) return false;

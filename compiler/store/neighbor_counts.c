@@ -13,12 +13,18 @@ static int kept_buffer(store *s, const char *name, mc_holds holds, int populatio
     return buffer;
 }
 
-const occupancy *store_neighbor_counts(store *s, const occupancy *o, const cell_window *window) {
+const occupancy *find_neighbor_counts(const store *s, const grouping *g, const occupancy *o,
+                                      const cell_window *window) {
     for (int i = 0; i < s->occupancies.count; i++) {
         const neighbor_counts *known = s->occupancies.items[i]->around;
-        if (known && known->of == o && memcmp(&known->window, window, sizeof *window) == 0)
+        if (known && known->of->of == g && (!o || known->of == o) &&
+            memcmp(&known->window, window, sizeof *window) == 0)
             return s->occupancies.items[i];
     }
+    return NULL;
+}
+
+const occupancy *store_neighbor_counts(store *s, const occupancy *o, const cell_window *window) {
     /* Agents that start in distinct cells tend to stay so. */
     bool is_narrow = s->c->model->populations[o->of->members].distinct_cells && window->count < FULL_COUNTER;
     neighbor_counts n = {.of = o, .window = *window, .bits = is_narrow ? MC_COUNTER_BITS : 8, .most = 1};

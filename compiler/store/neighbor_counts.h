@@ -25,6 +25,8 @@ typedef struct neighbor_counts {
     ir_storage storage;
 } neighbor_counts;
 
+/* Those of that occupancy, or for NULL of any that the grouping has. NULL if there are none yet. */
+const occupancy *find_neighbor_counts(const store *s, const grouping *g, const occupancy *o, const cell_window *window);
 /* NULL if a member's sums would not fit 32 bits. The buffers are kept whether or not a kernel comes to use them. */
 const occupancy *store_neighbor_counts(store *s, const occupancy *o, const cell_window *window);
 ir_place neighbor_counts_place(const occupancy *o);

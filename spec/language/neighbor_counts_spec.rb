@@ -36,7 +36,7 @@ RSpec.describe "Counts that are shared, filtered or skipped" do
               @cell = lots[*[7, 2, 1].first(lattice[:size].size)] if id < 40
             end
             rule :look do
-              @kin = neighbors(reach).count { _1.kind == @kind }
+              @kin = (1000 * neighbors(reach).count) + neighbors(reach).count { _1.kind == @kind }
               @near = neighbors(2, :von_neumann).count(&:ill) + (100 * neighbors(1.5, :circle).count { !_1.ill })
               @ill = chance(0.4)
               @cell = @cell.neighbors.sample if chance(0.5)
