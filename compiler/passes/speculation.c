@@ -35,6 +35,8 @@ bool is_contiguous(interior *in, int own, const ir_node *load) {
     int other = load->place->population;
     if (other == own && record->op == IR_ITEM && load->place->is_bounded && ir_is_constant(load->arg[1], 0))
         return true;
+    bool is_id = other == own && load->place->field == MC_NONE && load->place->storage == IR_I64;
+    if (is_id) return record->op == IR_ITEM;
     if (!is_in_record(in->b->c, load->place, load->arg[1])) return false;
     if (other == own && record->op == IR_ITEM) return true;
     if (all[own].kind != MC_GRID || all[other].kind != MC_GRID) return false;

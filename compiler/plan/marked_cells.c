@@ -13,7 +13,7 @@
 
 enum { ALL_CELLS, CELLS_OF_MEMBERS, CELLS_OF_ASKERS };
 /* A smaller grid is summed in less time than marking takes launches. */
-enum { MIN_CELLS_ON_GPU = 1 << 22, MIN_CELLS = 1 << 16, MIN_CELLS_PER_MARK = 16 };
+enum { MIN_CELLS_ON_GPU = 1 << 22, MIN_CELLS = 1 << 16, MIN_CELLS_PER_MARK = 16, MIN_CELLS_PER_ASKER = 4 };
 enum { MAX_JOINED_IN_CELL = 2 }; /* on average, as one thread walks a cell's linked list */
 enum { CLEARING_THREADS = 256, WORDS_PER_CLEARING = 2048 };
 
@@ -80,7 +80,7 @@ static int usual_marks(const planner *p, const grouping *g, join_list joins) {
     int64_t cells = cell_count(&p->model->populations[g->keys.population]);
     int64_t members = expected_count(p->c, g->members), asking = 0;
     for (int i = 0; i < joins.count; i++) asking += expected_count(p->c, joins.items[i]->askers);
-    bool may_join = joins.count && asking * MIN_CELLS_PER_MARK <= cells && members <= MAX_JOINED_IN_CELL * cells;
+    bool may_join = joins.count && asking * MIN_CELLS_PER_ASKER <= cells && members <= MAX_JOINED_IN_CELL * cells;
     if (may_join && cells >= MIN_CELLS && (asking < members || p->plans[g->members].keeps_dead)) return CELLS_OF_ASKERS;
     bool is_large = cells >= (p->c->target->is_simt ? MIN_CELLS_ON_GPU : MIN_CELLS);
     return is_large && members * MIN_CELLS_PER_MARK <= cells ? CELLS_OF_MEMBERS : ALL_CELLS;

@@ -58,6 +58,7 @@ void optimise_kernels(planner *p) {
     for (int i = 0; i < p->all.count; i++)
         if (!p->all.items[i]->turns) choose_prefilters(p, p->all.items[i]);
     for (int i = 0; i < p->rules.count; i++) choose_worklists(p, &p->rules.items[i]);
+    plan_sparse_claims(p);
     fuse_cell_counts(p);
 }
 
@@ -96,7 +97,6 @@ void schedule_launches(planner *p) {
         plan_turn_kernels(p, ph->turns);
     }
     schedule_routines(p, &p->program);
-    mark_sparse_claims(p);
     drop_unused_groupings(p);
     fuse_launches(p, &p->program);
 }

@@ -147,11 +147,11 @@ static void add_linking_by_blocks(planner *p, op_list *ops, const semi_join *j, 
     ir_node *slot = items_of_block(&b, 1, LINKED_IN_BLOCK, count, &each);
     ir_node *rank = ranks == MC_NONE ? slot : ir_load(&each, ir_words(ranks), slot, NULL, IR_ANY_INDEX);
     call_effect(&each, "mc_note_member",
-                IR_ARGS(ir_buffer(&b, j->marks), noted, IR_OP(&each, SUB, slot, first), rank,
-                        stored_key(p, &each, j->of, slot)));
+                IR_ARGS(noted, IR_OP(&each, SUB, slot, first), rank, stored_key(p, &each, j->of, slot)));
     ir_node *all = IR_OP(&b, MIN, IR_OP(&b, SUB, count, first), ir_int(&b, LINKED_IN_BLOCK));
     call_effect(&b, "mc_link_noted",
-                IR_ARGS(ir_buffer(&b, j->table), ir_buffer(&b, j->runs), ir_buffer(&b, j->next), noted, all));
+                IR_ARGS(ir_buffer(&b, j->marks), ir_buffer(&b, j->table), ir_buffer(&b, j->runs),
+                        ir_buffer(&b, j->next), noted, all));
 }
 
 static void add_linking(planner *p, op_list *ops, const semi_join *j, const char *name) {

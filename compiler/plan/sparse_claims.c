@@ -1,12 +1,16 @@
-/* Claims on the cells of a grid that is mostly empty. Few are contested, and a bid for each would miss the cache. So a
- * claim only marks its cell, and bids if it finds the mark set. The first claim on a cell then settles it: it compares
- * its lot with the best bid, if there was any, and runs the winner's block.
+/* Claims on the cells of a grid that is mostly empty, where each bid would miss the cache. They have two forms.
+ *
+ * Few such claims are contested. So on a GPU a claim only marks its cell, and bids if it finds the mark set. The first
+ * claim on a cell then settles it: it compares its lot with the best bid, if there was any, and runs the winner's
+ * block.
  *
  *     body: bid;  winners: if best: block   =>   body: bid if marked;  winners, if first: block(contested ? best :
  * self)
  *
- * The target and the lot are not stored where they can be computed again (rematerialisation). A claim that is alone
- * then needs no draw. */
+ * The CPU bids in a kernel of its own, which like the winners' runs from a worklist and prefetches the targets.
+ *
+ * In both, the target is not stored if it can be computed again (rematerialisation). In the first nor is the lot, so a
+ * claim that is alone needs no draw. */
 #include "builtins/cells.h"
 #include "ir/copy.h"
 #include "ir/loops.h"
@@ -19,13 +23,14 @@
 #include <limits.h>
 #include <string.h>
 
+enum { PLAIN_BIDS, MARKS, PREFETCHED_BIDS };
 enum { BIDS, TARGET, HAS_PRIORITIES, LOT }; /* the arguments of a bid, and of its test */
 enum { FIRST_CLAIM = 1 };                   /* in the claim's flag. Later ones have one more. */
-enum { MIN_CELLS_PER_CLAIMANT = 8, MAX_RECOMPUTED_DEPTH = 6, MARK_BITS = 2 };
+enum { MIN_CELLS_PER_CLAIMANT = 4, MAX_RECOMPUTED_DEPTH = 6, MARK_BITS = 2 };
 
 typedef struct {
     planner *p;
-    const planned_rule *rule;
+    planned_rule *rule;
     int flags, marks; /* buffers */
     ir_node *bid, *test;
     int bids, tests;
@@ -156,6 +161,11 @@ static void accumulate_outside(ir_block *block, ir_builder *before, ir_block *af
     }
 }
 
+static ir_node *has_first_claim(const claims *k, ir_builder *b) {
+    ir_node *flag = ir_load(b, ir_buffer_place(k->flags, 0, IR_U8), ir_item(b), NULL, IR_ANY_INT);
+    return IR_OP(b, EQ, flag, ir_int(b, FIRST_CLAIM));
+}
+
 static void rewrite_winners(const claims *k) {
     planned_kernel *kernel = kernel_of(k, PART_WINNERS);
     ir_block block = kernel->ir.body;
@@ -165,8 +175,7 @@ static void rewrite_winners(const claims *k) {
     accumulate_outside(&block, &b, &sums);
     ir_var *winner = ir_var_with(&b, ir_item(&b));
     winner->range = IR_ANY_INDEX;
-    ir_node *flag = ir_load(&b, ir_buffer_place(k->flags, 0, IR_U8), ir_item(&b), NULL, IR_ANY_INT);
-    ir_put_if(&b, IR_OP(&b, EQ, flag, ir_int(&b, FIRST_CLAIM)), &first);
+    ir_put_if(&b, has_first_claim(k, &b), &first);
     ir_node *target = recomputed(&first, k->test->arg[TARGET]);
     ir_put_if(&first,
               ir_call(&first, IR_EFFECT, "mc_take_claim_marks", IR_BOOL, IR_ARGS(ir_buffer(&b, k->marks), target)),
@@ -182,6 +191,64 @@ static void rewrite_winners(const claims *k) {
     ir_splice(first.block, block);
     ir_splice(b.block, sums);
     kernel->failing_rank = winner;
+}
+
+static void use_marks(claims *k) {
+    compilation *c = k->p->c;
+    ir_kernel *body = &kernel_of(k, PART_BODY)->ir;
+    rematerialise(k, k->test->arg[LOT]->arg[0]);
+    ir_block start = {0};
+    ir_builder b = {.c = c, .block = &start, .where = body->where};
+    k->is_late = ir_var_with(&b, ir_int(&b, 0));
+    k->is_late->range = (ir_range){0, 1};
+    rewrite_body(k, &body->body);
+    ir_splice(&start, body->body);
+    body->body = start;
+    rewrite_winners(k);
+}
+
+static void drop_node(ir_block *block, const ir_node *dropped) {
+    IR_EACH_NODE(node, ir_take_nodes(block)) {
+        if (node != dropped) ir_append(block, node);
+        for (int side = 0; side < 2; side++) drop_node(&node->body[side], dropped);
+    }
+}
+
+typedef struct {
+    ir_builder b;
+    const ir_node *target;
+    ir_node *later_target;
+} prefetcher;
+
+static void prefetch_if_of_target(ir_node *node, void *data) {
+    prefetcher *f = data;
+    if ((node->op == IR_LOAD || node->op == IR_STORE) && node->arg[0] == f->target)
+        ir_access(&f->b, IR_PREFETCH, *node->place, IR_ARGS(f->later_target, ir_int(&f->b, 0)));
+}
+
+static void prefetch_targets(const claims *k, planned_kernel *kernel) {
+    prefetcher f = {.b = {.c = k->p->c, .block = &kernel->worklist.prefetches}, .target = k->test->arg[TARGET]};
+    f.later_target = recomputed(&f.b, k->test->arg[TARGET]);
+    ir_access(&f.b, IR_PREFETCH, ir_words(k->test->arg[BIDS]->place->buffer), IR_ARGS(f.later_target, ir_int(&f.b, 0)));
+    ir_walk(&kernel->ir.body, prefetch_if_of_target, &f);
+}
+
+static void bid_separately(const claims *k) {
+    planner *p = k->p;
+    planned_kernel *body = kernel_of(k, PART_BODY), *winners = kernel_of(k, PART_WINNERS);
+    drop_node(&body->ir.body, k->bid);
+    ir_builder b;
+    p->purpose = body->purpose;
+    planned_kernel *bidding = begin_kernel(p, NULL, &b, FORMAT("%s_bid", body->ir.name), body->ir.population);
+    ir_open_if(&b, has_first_claim(k, &b));
+    call_effect(&b, "mc_bid_lot",
+                IR_ARGS(k->test->arg[BIDS], recomputed(&b, k->test->arg[TARGET]), ir_bool(&b, false),
+                        recomputed(&b, k->test->arg[LOT]), ir_int(&b, 0)));
+    k->rule->parts[PART_BID_LOTS] = add_phase_of_last_kernel(p);
+    bidding->worklist = winners->worklist;
+    if (!winners->worklist.items) return;
+    prefetch_targets(k, bidding);
+    prefetch_targets(k, winners);
 }
 
 static int marks_of(planner *p, int grid) {
@@ -209,7 +276,7 @@ static bool has_simple_claim(claims *k) {
            can_recompute(k, k->test->arg[LOT], false, 0);
 }
 
-static void mark_if_sparse(planner *p, const planned_rule *rule) {
+static void choose_form(planner *p, planned_rule *rule) {
     claims k = {.p = p, .rule = rule};
     if (!has_simple_claim(&k)) return;
     int grid = p->store->buffers.items[k.bid->arg[BIDS]->place->buffer].plan.population;
@@ -217,26 +284,20 @@ static void mark_if_sparse(planner *p, const planned_rule *rule) {
     k.marks = marks_of(p, grid);
     planned_kernel *body = kernel_of(&k, PART_BODY), *winners = kernel_of(&k, PART_WINNERS);
     int64_t cells = cell_count(&p->model->populations[grid]);
-    bool pays = p->c->target->is_simt && cells * (int64_t)sizeof(uint64_t) > p->c->target->cache_bytes &&
+    bool pays = cells * (int64_t)sizeof(uint64_t) > p->c->target->cache_bytes &&
                 expected_count(p->c, body->ir.population) * MIN_CELLS_PER_CLAIMANT <= cells;
-    if (!KNOB(p->c, body->ir.name, "marked_claims", pays, 0, 1)) return;
+    int usual = pays && p->c->target->is_simt ? MARKS : pays && winners->worklist.items ? PREFETCHED_BIDS : PLAIN_BIDS;
+    int form = KNOB(p->c, body->ir.name, "sparse_claims", usual, PLAIN_BIDS, MARKS, PREFETCHED_BIDS);
+    if (form == PLAIN_BIDS) return;
     rematerialise(&k, k.test->arg[TARGET]->arg[0]);
-    rematerialise(&k, k.test->arg[LOT]->arg[0]);
-
-    ir_block start = {0};
-    ir_builder b = {.c = p->c, .block = &start, .where = body->ir.where};
-    k.is_late = ir_var_with(&b, ir_int(&b, 0));
-    k.is_late->range = (ir_range){0, 1};
-    rewrite_body(&k, &body->ir.body);
-    ir_splice(&start, body->ir.body);
-    body->ir.body = start;
-    rewrite_winners(&k);
+    if (form == MARKS) use_marks(&k);
+    else bid_separately(&k);
     remove_dead_code(p->c, &body->ir);
     remove_dead_code(p->c, &winners->ir);
     ir_verify(p->c, &body->ir);
     ir_verify(p->c, &winners->ir);
 }
 
-void mark_sparse_claims(planner *p) {
-    for (int i = 0; i < p->rules.count; i++) mark_if_sparse(p, &p->rules.items[i]);
+void plan_sparse_claims(planner *p) {
+    for (int i = 0; i < p->rules.count; i++) choose_form(p, &p->rules.items[i]);
 }

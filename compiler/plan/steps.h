@@ -6,7 +6,7 @@
 
 void bind_phase(planner *p, phase *ph);
 void privatise_environment_adds(planner *p); /* before the phases are bound */
-void mark_sparse_claims(planner *p);         /* once no other pass looks for bids */
+void plan_sparse_claims(planner *p);         /* once no other pass looks for bids */
 void choose_warp_per_agent(planner *p, const phase *ph);
 void choose_worklists(planner *p, const planned_rule *rule);
 void schedule_routines(planner *p, mc_program *program);

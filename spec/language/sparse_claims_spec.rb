@@ -2,16 +2,18 @@
 
 require "spec_helper"
 
-RSpec.describe "Claims on cells that bid only where they are contested" do
+RSpec.describe "The forms of claims for a grid that is mostly empty" do
   include Variables
 
-  def ir_of(model) = with_knobs("marked_claims=1") { MasCUDA.const_get(:Handle).of(model).emit(:ir) }
+  def ir_of(model) = with_knobs("sparse_claims=1") { MasCUDA.const_get(:Handle).of(model).emit(:ir) }
 
   def state_of(sim) = [rows(sim.goats, :id, :cell, :meals), columns(sim.lots, :last), sim.env[:bites]]
 
   def expect_as_in_ruby(model, knobs = "")
-    actual = with_knobs("marked_claims=1 unoptimised=1 #{knobs}") { state_of(start(model).run(3)) }
-    expect(actual).to eq state_of(start(model, backend: :ruby).run(3))
+    actual = [1, 2].map do |form|
+      with_knobs("sparse_claims=#{form} unoptimised=1 #{knobs}") { state_of(start(model).run(3)) }
+    end
+    expect(actual).to all(eq(state_of(start(model, backend: :ruby).run(3))))
     expect(ir_of(model)).to include("mc_mark_claim")
   end
 
@@ -63,7 +65,7 @@ RSpec.describe "Claims on cells that bid only where they are contested" do
     it "names the winner whose block fails" do
       model = pasture { claim(lots.first) { @meals = 256 + id } }
       ids = [backend, :ruby].map do |used|
-        with_knobs("marked_claims=1") { start(model, backend: used).step }
+        with_knobs("sparse_claims=1") { start(model, backend: used).step }
       rescue MasCUDA::RuleError => e
         e.id
       end

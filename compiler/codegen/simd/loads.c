@@ -5,6 +5,7 @@
  *     records x0 y0 x1 y1 x2 y2 x3 y3   =>   load 8 values; y = lanes 1, 3, 5, 7
  */
 #include "codegen/simd/simd.h"
+#include "support/knobs.h"
 
 /* Whether it stays in bounds even in lanes that are inactive or have failed a check. */
 bool is_always_readable(lanes *l, const ir_node *load) {
@@ -148,6 +149,28 @@ static LLVMValueRef gather_members(lanes *l, const ir_node *load) {
     return own;
 }
 
+/* A gather through the agents' own refs, from a buffer that outgrows the cache, prefetches for a later group. */
+static void prefetch_for_gather(lanes *l, const ir_node *load) {
+    enum { ITEMS_AHEAD = 64 };
+    codegen *g = l->g;
+    const ir_node *rank = load->arg[0],
+                  *ref = rank->op == IR_SUB && ir_is_constant(rank->arg[1], 1) ? rank->arg[0] : rank;
+    if (ref == rank || ref->op != IR_LOAD || ref->arg[0]->op != IR_ITEM || load->place->field == MC_NONE) return;
+    if (!parts_in_record(l, ref) || ref->place->storage != IR_I32 || !is_always_readable(l, ref)) return;
+    int bytes = record_bytes_at(g, load->place);
+    if (expected_count(g->c, load->place->population) * bytes <= 4 * (int64_t)g->target->cache_bytes) return;
+    LLVMValueRef last_group = SUB(g, count_of(g, g->kernel->ir.population), int32(g, l->width));
+    LLVMValueRef first = umin(g, ADD(g, g->item, int32(g, ITEMS_AHEAD)), last_group);
+    LLVMValueRef refs = offset_by(g, start_of_place(g, ref->place), int64(g, ref->place->offset), 1);
+    refs = offset_by(g, refs, first, record_bytes_at(g, ref->place));
+    for (int i = 0; i < l->width; i++) {
+        LLVMValueRef later = LOAD(g, g->i32, offset_by(g, refs, int32(g, i), record_bytes_at(g, ref->place)));
+        LLVMValueRef address =
+            offset_by(g, offset_by(g, start_of_place(g, load->place), later, bytes), int64(g, -bytes), 1);
+        call_intrinsic(g, "llvm.prefetch", g->pointer, VALUES(address, int32(g, 0), int32(g, 3), int32(g, 1)));
+    }
+}
+
 LLVMValueRef emit_lane_load(lanes *l, const ir_node *load) {
     const ir_place *place = load->place;
     LLVMValueRef stored;
@@ -155,6 +178,7 @@ LLVMValueRef emit_lane_load(lanes *l, const ir_node *load) {
         LLVMValueRef records = load_records(l, load, is_always_readable(l, load) ? all_lanes(l) : l->mask);
         stored = part_of_records(l, records, place->offset / ir_storage_bytes(place->storage));
     } else if (!(stored = gather_members(l, load))) {
+        prefetch_for_gather(l, load);
         stored = gather_records(l, load);
     }
     return recast(l, stored, ir_storage_range(place->storage).low < 0 && load->range.low < 0, own_type(l, load));

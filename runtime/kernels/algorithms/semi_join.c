@@ -36,16 +36,19 @@ void mc_link_member(const uint32_t *table, mc_joined_run *runs, uint32_t *next, 
 }
 
 #if !MC_IS_GPU
-/* The CPU first notes all members of a block, so that no load of a mark waits for a branch or for another. */
-void mc_note_member(const uint32_t *marks, mc_noted_member *noted, uint32_t place, uint32_t rank, uint32_t cell) {
-    noted[place] = (mc_noted_member){mc_is_marked(marks, cell) ? cell : NOT_KNOWN, rank};
+/* The CPU first notes all members of a block, so that it can prefetch what each later step reads. */
+void mc_note_member(mc_noted_member *noted, uint32_t place, uint32_t rank, uint32_t cell) {
+    noted[place] = (mc_noted_member){cell, rank};
 }
 
-/* Each loop has all its cache misses at once. */
-void mc_link_noted(const uint32_t *table, mc_joined_run *runs, uint32_t *next, mc_noted_member *noted, int32_t all) {
+void mc_link_noted(const uint32_t *marks, const uint32_t *table, mc_joined_run *runs, uint32_t *next,
+                   mc_noted_member *noted, int32_t all) {
+    enum { AHEAD = 64 };
     uint32_t count = 0;
-    for (int32_t i = 0; i < all; i++)
-        if (noted[i].cell != NOT_KNOWN) noted[count++] = noted[i];
+    for (int32_t i = 0; i < all; i++) {
+        if (i + AHEAD < all) prefetch(&marks[noted[i + AHEAD].cell / MC_MARKS_IN_WORD]);
+        if (mc_is_marked(marks, noted[i].cell)) noted[count++] = noted[i];
+    }
     for (uint32_t i = 0; i < count; i++) prefetch(&table[noted[i].cell]), prefetch(&next[noted[i].rank]);
     for (uint32_t i = 0; i < count; i++) prefetch(&runs[table[noted[i].cell]]);
     for (uint32_t i = 0; i < count; i++) mc_link_member(table, runs, next, noted[i].rank, noted[i].cell);
