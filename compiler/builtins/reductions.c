@@ -199,8 +199,12 @@ ir_node *count_listed(lowering *L, reduction r, ir_node **is_listed) {
 }
 
 ir_node *listed_rank(lowering *L, const tally *list, ir_node *place) {
-    return call_on_sums(&L->ir, IR_CALL, list->is_of_flags ? "mc_flagged_at" : "mc_key_at", list,
-                        IR_ARGS(ir_buffer(&L->ir, list->state), place));
+    ir_node *state = ir_buffer(&L->ir, list->state);
+    if (!list->is_of_flags) return call_on_sums(&L->ir, IR_CALL, "mc_key_at", list, IR_ARGS(state, place));
+    ir_node *tile =
+        ir_call(&L->ir, IR_CALL, "mc_tile_at", IR_INT, IR_ARGS(ir_buffer(&L->ir, list->tiles), state, place));
+    tile->range = IR_ANY_INDEX;
+    return call_on_sums(&L->ir, IR_CALL, "mc_flagged_at", list, IR_ARGS(state, place, tile));
 }
 
 static void listed_step(lowering *L, reduction *r, UNUSED value *member) { add_listed(L, r, INT(1)); }

@@ -3,13 +3,13 @@
  *
  *     length = first round ? count : list the flagged;  for (i in 0...length) body(first + (first round ? i : list[i]))
  */
+#include "codegen/worklists.h"
 #include "codegen/kernel.h"
 #include "kernels/state.h"
 #include "plan/frontier.h"
 
 #include <limits.h>
 
-enum { SPARE_ENTRIES = 8 }; /* the CPU writes past the list's end */
 enum { PREFETCH_DISTANCE = 32 };
 
 static LLVMValueRef list_flagged(codegen *g, LLVMValueRef first, LLVMValueRef count, LLVMValueRef list) {
@@ -20,15 +20,31 @@ static LLVMValueRef list_flagged(codegen *g, LLVMValueRef first, LLVMValueRef co
     return call_library(g, "mc_list_nonzero", VALUES(flags, int32(g, bytes / 4), count, list, threads));
 }
 
-static LLVMValueRef listed_at(codegen *g, LLVMValueRef list, LLVMValueRef place) {
-    return LLVMBuildZExt(g->b, LOAD(g, stored_type(g, IR_U16), offset_by(g, list, place, sizeof(uint16_t))), g->i32,
-                         "");
+block_worklist list_block(codegen *g, LLVMValueRef block) {
+    int per_block = g->kernel->worklist.items;
+    LLVMValueRef first = MUL(g, block, int32(g, per_block)), all = count_of(g, g->kernel->ir.population);
+    LLVMValueRef count = umin(g, SUB(g, all, umin(g, first, all)), int32(g, per_block));
+    LLVMValueRef takes_all = LLVMConstNull(g->i1), length = variable_of(g, count);
+    ir_place pass = ir_buffer_place(MC_BUFFER_CONTROL, offsetof(mc_control, pass), IR_I32);
+    if (g->kernel->worklist.starts_with_all) takes_all = LLVMBuildIsNull(g->b, emit_input(g, &pass), "");
+
+    LLVMValueRef list = shared_memory(g, "worklist", (int)sizeof(uint16_t) * (per_block + SPARE_LIST_ENTRIES));
+    LLVMBasicBlockRef listed = new_block(g, "listed");
+    leave_unless(g, NOT(g, takes_all), listed, false);
+    LLVMBuildStore(g->b, list_flagged(g, first, count, list), length);
+    continue_at(g, listed);
+    return (block_worklist){first, list, load_variable(g, length), takes_all};
 }
 
-static void emit_prefetches(codegen *g, LLVMValueRef first, LLVMValueRef list, const counted_loop *places) {
+LLVMValueRef listed_item(codegen *g, const block_worklist *list, LLVMValueRef place) {
+    LLVMValueRef entry = LOAD(g, stored_type(g, IR_U16), offset_by(g, list->entries, place, sizeof(uint16_t)));
+    return ADD(g, list->first, SELECT(g, list->takes_all, place, LLVMBuildZExt(g->b, entry, g->i32, "")));
+}
+
+static void emit_prefetches(codegen *g, const block_worklist *list, LLVMValueRef place) {
     if (!g->target->needs_prefetch || !g->kernel->worklist.prefetches.first) return;
-    LLVMValueRef later = ADD(g, places->index, int32(g, PREFETCH_DISTANCE));
-    g->item = ADD(g, first, listed_at(g, list, umin(g, later, SUB(g, places->end, int32(g, 1)))));
+    LLVMValueRef later = ADD(g, place, int32(g, PREFETCH_DISTANCE));
+    g->item = listed_item(g, list, umin(g, later, SUB(g, list->length, int32(g, 1))));
     emit_nodes(g, g->kernel->worklist.prefetches.first, NULL);
 }
 
@@ -47,28 +63,17 @@ static void emit_due_items(codegen *g, LLVMValueRef block) {
     end_rolled(g, places);
 }
 
+/* SIMD code takes the list in groups by itself. */
 static bool emit_listed_items(codegen *g, LLVMValueRef block) {
-    int per_block = g->kernel->worklist.items;
-    if (!per_block || g->is_fused_part) return false;
+    if (!g->kernel->worklist.items || g->is_fused_part || g->kernel->simd_width > 1) return false;
     if (g->kernel->frontier) {
         emit_due_items(g, block);
         return true;
     }
-    LLVMValueRef first = MUL(g, block, int32(g, per_block)), all = count_of(g, g->kernel->ir.population);
-    LLVMValueRef count = umin(g, SUB(g, all, umin(g, first, all)), int32(g, per_block));
-    LLVMValueRef takes_all = LLVMConstNull(g->i1), length = variable_of(g, count);
-    ir_place pass = ir_buffer_place(MC_BUFFER_CONTROL, offsetof(mc_control, pass), IR_I32);
-    if (g->kernel->worklist.starts_with_all) takes_all = LLVMBuildIsNull(g->b, emit_input(g, &pass), "");
-
-    LLVMValueRef list = shared_memory(g, "worklist", (int)sizeof(uint16_t) * (per_block + SPARE_ENTRIES));
-    LLVMBasicBlockRef listed = new_block(g, "listed");
-    leave_unless(g, NOT(g, takes_all), listed, false);
-    LLVMBuildStore(g->b, list_flagged(g, first, count, list), length);
-    continue_at(g, listed);
-
-    counted_loop places = begin_threads(g, int32(g, 0), load_variable(g, length), per_block);
-    emit_prefetches(g, first, list, &places);
-    LLVMValueRef item = ADD(g, first, SELECT(g, takes_all, places.index, listed_at(g, list, places.index)));
+    block_worklist list = list_block(g, block);
+    counted_loop places = begin_threads(g, int32(g, 0), list.length, g->kernel->worklist.items);
+    emit_prefetches(g, &list, places.index);
+    LLVMValueRef item = listed_item(g, &list, places.index);
     emit_plain_item(g, g->kernel->worklist.starts_with_all ? in_order(g, item) : item);
     end_counting(g, &places);
     return true;

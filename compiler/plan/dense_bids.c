@@ -1,13 +1,13 @@
 #include "plan/dense_bids.h"
 
+#include "ir/copy.h"
 #include "ir/loops.h"
-#include "ir/map.h"
 #include "passes/pipelines.h"
 #include "support/knobs.h"
 
 #include <string.h>
 
-enum { MAX_VARIABLES_PASSED = 8, BID_INDEX = 1, SEARCHED_PLACE = 3 }; /* the last two are arguments */
+enum { MAX_VARIABLES_PASSED = 8, BID_INDEX = 1, SEARCHED_PLACE = 3, SEARCHED_TILE }; /* the last three are arguments */
 
 typedef LIST(ir_node *) node_list;
 
@@ -88,6 +88,15 @@ static void keep_place(compilation *c, ir_block *block, const ir_node *search, c
     }
 }
 
+/* A copy of the search, and of the call that finds its tile. */
+static ir_node *search_for(ir_builder *b, const ir_node *search, ir_node *place) {
+    ir_copier copy = ir_new_copier(b);
+    ir_substitute(&copy, search->arg[SEARCHED_PLACE], place);
+    ir_copy_node(&copy, search->arg[SEARCHED_TILE]);
+    ir_copy_node(&copy, search);
+    return ir_copy_of(&copy, search);
+}
+
 /* What the kernel has loaded as its target is now a place. A test for nil holds for that as it did for the cell. */
 static void search_where_used(compilation *c, ir_block *block, const ir_node *search, ir_node *place) {
     IR_EACH_NODE(node, ir_take_nodes(block)) {
@@ -96,9 +105,7 @@ static void search_where_used(compilation *c, ir_block *block, const ir_node *se
         bool takes_place = is_bid(node) || (node->op == IR_LE && ir_is_constant(node->arg[0], 0));
         for (int i = 0; i < node->arg_count && !takes_place; i++) {
             if (node->arg[i] != place) continue;
-            node->arg[i] = ir_call(&b, IR_CALL, search->name, IR_INT,
-                                   IR_ARGS(search->arg[0], search->arg[1], search->arg[2], place));
-            node->arg[i]->range = search->range;
+            node->arg[i] = search_for(&b, search, place);
         }
         ir_append(block, node);
     }

@@ -58,15 +58,20 @@ void add_neighbor_counts(planner *p, op_list *ops, const char *name, const occup
     ir_store(&b, neighbor_counts_place(o), ir_item(&b), NULL, sums);
 }
 
-typedef struct {
-    planner *p;
-    int buffer;
-} dropping;
-
-static void make_unknown(ir_node *node, void *data) {
-    const dropping *d = data;
-    if (node->op == IR_LOAD && node->place->buffer == d->buffer)
-        node->replacement = ir_int(&(ir_builder){.c = d->p->c}, 0);
+/* Counts that are 0 are unknown. */
+static void make_unknown(compilation *c, ir_block *block, int buffer, bool spares_first_pass) {
+    IR_EACH_NODE(node, ir_take_nodes(block)) {
+        ir_builder b = {.c = c, .block = block, .where = node->where};
+        for (int side = 0; side < 2; side++) make_unknown(c, &node->body[side], buffer, spares_first_pass);
+        if (node->op != IR_LOAD || node->place->buffer != buffer) {
+            ir_append(block, node);
+            continue;
+        }
+        ir_node *zero = ir_int(&b, 0), *counts = ir_load(&b, *node->place, node->arg[0], NULL, node->range);
+        ir_node *pass =
+            ir_input(&b, ir_buffer_place(MC_BUFFER_CONTROL, offsetof(mc_control, pass), IR_I32), IR_ANY_COUNT);
+        node->replacement = spares_first_pass ? IR_OP(&b, SELECT, IR_OP(&b, EQ, pass, zero), counts, zero) : zero;
+    }
 }
 
 typedef struct {
@@ -87,7 +92,8 @@ void drop_neighbor_counts(planner *p, phase *ph) {
         for (int k = ph->first_kernel; k < ph->kernel; k++)
             ir_walk(&p->kernels.items[k]->ir.body, note_read, &by_reductions);
         if (by_reductions.is_found) continue;
-        ir_walk(&p->kernels.items[ph->kernel]->ir.body, make_unknown, &(dropping){p, o->counters});
+        bool is_filtered = ph->passes.count && user_of(ph->passes.items[0], o->counters);
+        make_unknown(p->c, &p->kernels.items[ph->kernel]->ir.body, o->counters, is_filtered);
         optimise_again(p->c, &p->kernels.items[ph->kernel]->ir);
         ph->buffer_users[o->counters] = NULL;
     }

@@ -12,7 +12,7 @@ enum { EVEN_ITERATIONS = 30, UNEVEN_ITERATIONS = 6 };
 static const double MIN_GAIN = 1.2, RARE_CHANCE = 1.0 / 256;
 /* With fewer agents, a step takes less than a thousandth of the time that compiling the SIMD body does. */
 enum { MIN_ITEMS = 1 << 16, MIN_IN_LOOPS = 1 << 12 };
-enum { MIN_LISTED_ITEMS = 1 << 20, LISTED_WIDTH = 16 }; /* fewer stay in the cache */
+enum { MIN_LISTED_ITEMS = 1 << 20 }; /* fewer stay in the cache */
 /* What an iteration spends on its masks. A shorter loop than the second cannot lose much to idle lanes. */
 enum { MASK_EFFORT = 2, MIN_GUARDED_ITERATIONS = 32 };
 /* Agents in a block of a rule with loops. The guard starts anew in each, which must repay its first trial. */
@@ -220,7 +220,7 @@ int items_in_simd_block(compilation *c, const planned_kernel *kernel) {
 static int usual_listed_width(const compilation *c, const planned_kernel *kernel) {
     bool pays = expected_count(c, kernel->ir.population) >= MIN_LISTED_ITEMS &&
                 effort_from(kernel->ir.body.first) <= MAX_USUAL_EFFORT;
-    return pays ? LISTED_WIDTH : 1;
+    return !pays ? 1 : host_has_avx512(c) ? 32 : 16;
 }
 
 static int usual_width(const compilation *c, const planned_kernel *kernel) {
@@ -239,6 +239,7 @@ static int usual_width(const compilation *c, const planned_kernel *kernel) {
 }
 
 int choose_simd_width(compilation *c, const planned_kernel *kernel) {
+    if (kernel->frontier || kernel->worklist.prefetches.first) return 1;
     if (kernel->order != MC_NONE || !suits_simd(&kernel->ir.body)) return 1;
     return KNOB(c, kernel->ir.name, "simd_width", usual_width(c, kernel), 1, 4, 8, 16, 32, 64);
 }

@@ -75,7 +75,8 @@ RSpec.describe "Counts that are shared, filtered or skipped" do
           metric(:content) { ants.count(&:content?) }
         end
 
-        plan = expect_as_in_ruby(model, "neighbor_counts=2 worklist=512", %i[moves]) { _1.params[:wanted] = 0.8 }
+        knobs = "neighbor_counts=2 worklist=512 items=16 simd_width=#{rounds == 1 ? 1 : 8}"
+        plan = expect_as_in_ruby(model, knobs, %i[moves]) { _1.params[:wanted] = 0.8 }
         expect(plan[/^step$.*?^$/m].scan(/launch \S+_(?:filter|stencil)$/).size).to eq 2
       end
     end

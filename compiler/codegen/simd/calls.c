@@ -2,18 +2,23 @@
  * the lanes that this leaves out are scalarised: each makes an ordinary call. */
 #include "codegen/simd/simd.h"
 
+/* Results collect in an array. Inserting each into a vector would make every call wait for the one before. */
 static LLVMValueRef call_lane_by_lane(lanes *l, LLVMValueRef function, const LLVMValueRef *args, LLVMValueRef mask,
                                       LLVMValueRef others) {
     codegen *g = l->g;
+    LLVMTypeRef type = LLVMTypeOf(others),
+                element = LLVMGetElementType(type) == g->i1 ? g->i8 : LLVMGetElementType(type);
     LLVMValueRef result = variable_of(g, others), own[IR_MAX_ARGS];
     LLVMBasicBlockRef done = begin_if_any(l, mask, mask != l->mask);
+    LLVMValueRef array = variable_of(g, recast(l, others, false, lanes_of(l, element)));
     lane_loop loop = begin_each_lane(l, mask);
     unsigned count = LLVMCountParams(function);
     for (unsigned i = 0; i < count; i++)
         own[i] = is_vector(args[i]) ? LLVMBuildExtractElement(g->b, args[i], loop.lane, "") : args[i];
     LLVMValueRef one = LLVMBuildCall2(g->b, LLVMGlobalGetValueType(function), function, own, count, "");
-    LLVMBuildStore(g->b, LLVMBuildInsertElement(g->b, load_variable(g, result), one, loop.lane, ""), result);
+    LLVMBuildStore(g->b, convert(g, one, element), LLVMBuildGEP2(g->b, element, array, &loop.lane, 1, ""));
     end_each_lane(g, &loop);
+    LLVMBuildStore(g->b, recast(l, load_variable(g, array), false, type), result);
     continue_at(g, done);
     return load_variable(g, result);
 }

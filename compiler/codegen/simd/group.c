@@ -4,6 +4,9 @@
  *     19 agents, width 8   =>   0...8 and 8...16 as vectors, 16...19 one by one
  */
 #include "codegen/simd/simd.h"
+#include "codegen/worklists.h"
+
+_Static_assert((int)MAX_LANES <= SPARE_LIST_ENTRIES, "the last group of a worklist reads past its end");
 
 static void note_narrowest(ir_node *node, void *data) {
     int *bits = data;
@@ -45,31 +48,46 @@ static void emit_group(lanes l, LLVMValueRef credit) {
     emit_writes(&l);
 }
 
-/* Lanes beyond the list's end are inactive, and have the block's first item. */
-counted_loop begin_listed_groups(codegen *g, LLVMValueRef first, LLVMValueRef list, LLVMValueRef length) {
-    int width = g->kernel->simd_width;
-    LLVMValueRef credit = new_credit(g);
-    counted_loop groups = begin_counting(g, int32(g, 0), length, int32(g, width));
+/* The group that starts at a place of a worklist. Lanes beyond its end are inactive, and have the block's first item.
+ */
+static lanes begin_listed_group(codegen *g, const block_worklist *list, LLVMValueRef place, LLVMBasicBlockRef bailout) {
+    const lanes *shape = &(lanes){.g = g, .width = g->kernel->simd_width};
+    LLVMTypeRef numbers = lanes_of(shape, g->i32);
+    LLVMValueRef places = ADD(g, broadcast(shape, place), lane_numbers(shape, numbers));
+    LLVMValueRef mask = ICMP(g, ULT, places, broadcast(shape, list->length));
+    LLVMValueRef entries = load_aligned(g, lanes_of(shape, stored_type(g, IR_U16)),
+                                        offset_by(g, list->entries, place, sizeof(uint16_t)), sizeof(uint16_t));
+    LLVMValueRef offsets = SELECT(g, list->takes_all, places, recast(shape, entries, false, numbers));
+    offsets = SELECT(g, mask, offsets, LLVMConstNull(numbers));
+    g->item = list->first;
+    lanes l = new_lanes(g, &g->kernel->ir.body, shape->width, ADD(g, broadcast(shape, list->first), offsets), bailout);
+    l.mask = mask;
+    return l;
+}
+
+static void emit_listed_groups(codegen *g, LLVMValueRef block) {
+    block_worklist list = list_block(g, block);
+    LLVMValueRef width = int32(g, g->kernel->simd_width), credit = new_credit(g);
+    counted_loop groups = begin_counting(g, int32(g, 0), list.length, width);
     LLVMBasicBlockRef plain = new_block(g, "plain");
     leave_without_credit(g, credit, plain);
-    const lanes *shape = &(lanes){.g = g, .width = width};
-    LLVMTypeRef numbers = lanes_of(shape, g->i32);
-    LLVMValueRef mask = ICMP(g, ULT, lane_numbers(shape, numbers), broadcast(shape, SUB(g, length, groups.index)));
-    LLVMValueRef entries = load_aligned(g, lanes_of(shape, stored_type(g, IR_U16)),
-                                        offset_by(g, list, groups.index, sizeof(uint16_t)), sizeof(uint16_t));
-    LLVMValueRef offsets = SELECT(g, mask, recast(shape, entries, false, numbers), LLVMConstNull(numbers));
-    g->item = first;
     g->abandoned = groups.done;
-    lanes l = new_lanes(g, &g->kernel->ir.body, width, ADD(g, broadcast(shape, first), offsets), plain);
-    l.mask = mask;
-    emit_group(l, credit);
+    emit_group(begin_listed_group(g, &list, groups.index, plain), credit);
     jump_and_resume(g, groups.next, plain);
-    return groups;
+    counted_loop places =
+        begin_counting(g, groups.index, umin(g, ADD(g, groups.index, width), list.length), int32(g, 1));
+    emit_plain_item(g, listed_item(g, &list, places.index));
+    end_counting(g, &places);
+    end_counting(g, &groups);
 }
 
 /* The scalar code takes an incomplete last group, any group that bails out, and all once the credit is used up. */
 static bool emit_groups(codegen *g, LLVMValueRef block) {
     if (g->kernel->simd_width <= 1) return false;
+    if (g->kernel->worklist.items && !g->is_fused_part) {
+        emit_listed_groups(g, block);
+        return true;
+    }
     LLVMValueRef count = count_of(g, g->kernel->ir.population), per_block = int32(g, shape_of(g)->items_per_block);
     LLVMValueRef first = MUL(g, block, per_block), end = umin(g, ADD(g, first, per_block), count);
     LLVMValueRef width = int32(g, g->kernel->simd_width), credit = new_credit(g);

@@ -82,9 +82,6 @@ typedef struct {
 /* group.c */
 /* For the items first...first + width, which all exist. The width is a power of two, and `first` a multiple of it. */
 lanes begin_group(codegen *g, const ir_block *body, int width, LLVMValueRef first, LLVMBasicBlockRef bailout);
-/* Begins a loop over the groups of a worklist, whose entries are offsets from `first`, with MAX_LANES to spare. What is
- * emitted before its end runs for a group that has bailed out. */
-counted_loop begin_listed_groups(codegen *g, LLVMValueRef first, LLVMValueRef list, LLVMValueRef length);
 
 /* uniformity.c */
 void find_uniformity(lanes *l, const ir_block *body);

@@ -8,6 +8,12 @@
 #include "kernels/algorithms/scan.h"
 #include "kernels/algorithms/block_scan.h"
 
+#ifdef __clang__
+#define MC_UNPREDICTABLE __builtin_unpredictable
+#else
+#define MC_UNPREDICTABLE
+#endif
+
 enum { TILE_BITS = __builtin_ctz(MC_SCAN_TILE) };
 
 /* The lowest bits of four bytes. */
@@ -147,12 +153,18 @@ uint32_t mc_key_at(const uint32_t *local, const uint32_t *tiles, const mc_tally 
     return (uint32_t)key;
 }
 
-/* Likewise, after mc_scan_flags. */
-uint32_t mc_flagged_at(const uint16_t *flagged, const uint32_t *tiles, const mc_tally *tally, uint32_t place) {
-    uint32_t tile = 0, bits = tally->tile_bits;
-    for (uint32_t left = ((uint32_t)tally->keys >> bits) + 1; left > 1; left -= left / 2)
-        tile = tiles[tile + left / 2] <= place ? tile + left / 2 : tile;
-    return (tile << bits) + flagged[(tile << bits) + (place - tiles[tile])];
+/* Likewise after mc_scan_flags, in two steps. The second has no loop, so SIMD code can overlap its cache misses. */
+uint32_t mc_tile_at(const uint32_t *tiles, const mc_tally *tally, uint32_t place) {
+    uint32_t tile = 0;
+    for (uint32_t left = ((uint32_t)tally->keys >> tally->tile_bits) + 1; left > 1; left -= left / 2)
+        tile = MC_UNPREDICTABLE(tiles[tile + left / 2] <= place) ? tile + left / 2 : tile;
+    return tile;
+}
+
+uint32_t mc_flagged_at(const uint16_t *flagged, const uint32_t *tiles, const mc_tally *tally, uint32_t place,
+                       uint32_t tile) {
+    uint32_t first = tile << tally->tile_bits;
+    return first + flagged[first + (place - tiles[tile])];
 }
 
 /* For a kernel whose failures wait until someone uses its counts. */
