@@ -7,7 +7,12 @@
 
 #include <string.h>
 
-enum { MAX_VARIABLES_PASSED = 8, BID_INDEX = 1, SEARCHED_PLACE = 3, SEARCHED_TILE }; /* the last three are arguments */
+enum {
+    MAX_VARIABLES_PASSED = 8,
+    BID_INDEX = 1,
+    SEARCHED_PLACE = 3,
+    SEARCHED_TILE = 4
+}; /* the last three are arguments */
 
 typedef LIST(ir_node *) node_list;
 

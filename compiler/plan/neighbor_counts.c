@@ -84,14 +84,27 @@ static void note_read(ir_node *node, void *data) {
     s->is_found |= node->place && node->place->buffer == s->buffer;
 }
 
+static bool reads(const ir_kernel *kernel, int buffer) {
+    search s = {.buffer = buffer};
+    ir_walk(&kernel->body, note_read, &s);
+    return s.is_found;
+}
+
+bool reads_neighbor_counts(const planner *p, const ir_kernel *kernel) {
+    for (int i = 0; i < p->store->occupancies.count; i++)
+        if (p->store->occupancies.items[i]->around && reads(kernel, p->store->occupancies.items[i]->counters))
+            return true;
+    return false;
+}
+
 void drop_neighbor_counts(planner *p, phase *ph) {
     for (int i = 0; i < p->store->occupancies.count; i++) {
         const occupancy *o = p->store->occupancies.items[i];
         if (!o->around || !user_of(ph, o->counters)) continue;
-        search by_reductions = {.buffer = o->counters};
+        bool by_reductions = false;
         for (int k = ph->first_kernel; k < ph->kernel; k++)
-            ir_walk(&p->kernels.items[k]->ir.body, note_read, &by_reductions);
-        if (by_reductions.is_found) continue;
+            by_reductions |= reads(&p->kernels.items[k]->ir, o->counters);
+        if (by_reductions) continue;
         bool is_filtered = ph->passes.count && user_of(ph->passes.items[0], o->counters);
         make_unknown(p->c, &p->kernels.items[ph->kernel]->ir.body, o->counters, is_filtered);
         optimise_again(p->c, &p->kernels.items[ph->kernel]->ir);

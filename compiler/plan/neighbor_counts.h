@@ -6,6 +6,7 @@
 #include "plan/builder.h"
 
 void add_neighbor_counts(planner *p, op_list *ops, const char *name, const struct occupancy *o);
+bool reads_neighbor_counts(const planner *p, const ir_kernel *kernel);
 /* For a bound phase in which few agents run: they count for themselves, so that nobody has to count for all. Its first
  * round still reads the counts that its filter has needed. */
 void drop_neighbor_counts(planner *p, phase *ph);

@@ -10,6 +10,7 @@
 #include "kernels/state.h"
 #include "passes/empty_cells.h"
 #include "passes/passes.h"
+#include "passes/sinking.h"
 #include "plan/index.h"
 #include "plan/neighbor_counts.h"
 #include "support/knobs.h"
@@ -221,6 +222,7 @@ static void load_own_counters(planner *p, const occupancy *o, ir_block *block) {
 }
 
 static void speed_up_reads(planner *p, ir_kernel *kernel) {
+    if (reads_neighbor_counts(p, kernel)) sink_into_rare_branches(p->c, kernel);
     skip_empty_cells(p->c, kernel);
     for (int i = 0; i < p->store->occupancies.count; i++) {
         const occupancy *o = p->store->occupancies.items[i];
