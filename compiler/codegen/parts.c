@@ -18,7 +18,7 @@ enum {
     MIN_WEIGHT = 600,  /* instructions in a part: a smaller one spends more on setting LLVM up than it saves */
     MAX_CALL_DEPTH = 8 /* to which weigh follows calls */
 };
-enum { MAX_LIGHT_PARTS = 4, MAX_AGENTS_FOR_LIGHT_PASSES = 1 << 18 };
+enum { MAX_AGENTS_FOR_LIGHT_PASSES = 1 << 18 };
 enum { CORES_FOR_TEXT = 4 }; /* the parts decide the order of the functions, which must not depend on the machine */
 
 typedef struct {
@@ -162,7 +162,8 @@ static void join_parts(codegen *g, int count) {
 static int compile_in_parts(codegen *g, int cores) {
     part parts[MAX_FILES] = {0};
     int *owners = NEW_ARRAY(g->c->arena, int, g->plan->program.kernel_count);
-    int count = partition(g, true, cores < MAX_LIGHT_PARTS ? cores : MAX_LIGHT_PARTS, owners, parts, 0);
+    /* One light part is quick enough, and several would each have a copy of the large functions that they share. */
+    int count = partition(g, true, 1, owners, parts, 0);
     count = partition(g, false, cores < MAX_FILES - count ? cores : MAX_FILES - count, owners, parts, count);
     if (count <= 1 && !parts->is_light) return compile_whole(g);
     LLVMMemoryBufferRef bitcode = LLVMWriteBitcodeToMemoryBuffer(g->module);
