@@ -6,7 +6,8 @@ require_relative "tools"
 # Times each workload as it is compiled by default and with the fast paths off. Both must end in the same bits.
 class Gains < Report
   FAST_PATHS_OFF = "specialised=0 simd_width=1 unroll=1 tile=0 prefilter=0 speculate=0 warp_per_agent=0 persistent=0 " \
-                   "wide_fields=1 neighbor_counts=0 claim_filters=0 dense_bids=0 worklist=0"
+                   "wide_fields=1 neighbor_counts=0 claim_filters=0 dense_bids=0 worklist=0 marked_cells=0 " \
+                   "sparse_claims=0 private_adds=0 plain_indexes=1"
   COLUMNS = { "Workload" => 16, "Size" => 10, "Steps" => 5, "Default" => 7, "Fast paths off" => 7, "Gain" => 5,
               "Digests" => 6 }.freeze
 
