@@ -24,9 +24,11 @@ ir_node *cells_in_index(const planner *p, ir_builder *b, int population) {
 void add_cell_count(planner *p, ir_builder *b, int population, ir_node *const *at) {
     const population_plan *planned = &p->plans[population];
     ir_node *cell = cell_in_even_cut(b, population, &p->populations[population].space, at);
+    ir_place is_fitted =
+        ir_buffer_place(store_index(p->store, population), offsetof(mc_index, cells.cut.is_fitted), IR_I32);
     call_effect(b, "mc_index_enter",
-                IR_ARGS(index_of(p, b, population), ir_buffer(b, planned->cells.counts), ir_buffer(b, planned->tickets),
-                        ir_item(b), cell));
+                IR_ARGS(ir_input(b, is_fitted, (ir_range){0, 1}), ir_buffer(b, planned->cells.counts),
+                        ir_buffer(b, planned->tickets), ir_item(b), cell));
 }
 
 static void load_position(const planner *p, ir_builder *b, int population, ir_node *agent_slot, ir_node **at) {

@@ -28,9 +28,9 @@ INLINED int32_t mc_cell_at_f64(const mc_cells *cells, int32_t axes, double x, do
 
 /* An overfull cell has all agents counted again, so its later arrivals need not queue for its counter. Looking at that
  * pays only if the last cut was fitted. */
-void mc_index_enter(const mc_index *index, int32_t *counts, ticket *tickets, uint32_t slot, int32_t cell) {
+void mc_index_enter(bool was_fitted, int32_t *counts, ticket *tickets, uint32_t slot, int32_t cell) {
     int32_t *count = &counts[(uint32_t)cell];
-    if (index->cells.cut.is_fitted && *(volatile int32_t *)count >= MC_OVERFULL_CELL) return;
+    if (__builtin_expect(was_fitted, 0) && *(volatile int32_t *)count >= MC_OVERFULL_CELL) return;
     fetch_ahead(count);
     fetch_ahead(&tickets[slot]);
     tickets[slot] = (ticket){cell, mc_fetch_add(count, 1)};
