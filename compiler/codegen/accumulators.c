@@ -1,6 +1,7 @@
 #include "codegen/accumulators.h"
 
 #include "codegen/values.h"
+#include "plan/persistent.h"
 
 static LLVMTypeRef type_of(const codegen *g, const ir_node *node) { return stored_type(g, node->place->storage); }
 
@@ -110,10 +111,15 @@ static LLVMValueRef word_in(const codegen *g, LLVMValueRef stripe, const ir_node
     return offset_by(g, stripe, int64(g, node->place->offset), 1);
 }
 
+static LLVMValueRef stripe_at(const codegen *g, int buffer, LLVMValueRef stripe) {
+    bool is_shared = g->is_fused_part && g->fused->homes[buffer].kind == SHARED_SCRATCH;
+    return offset_by(g, g->buffers[buffer], stripe, is_shared ? SHARED_STRIPE_BYTES : IR_STRIPE_BYTES);
+}
+
 LLVMValueRef own_stripe(codegen *g, int buffer, LLVMValueRef block) {
     if (!g->target->is_simt) return g->buffers[buffer];
     LLVMValueRef stripe = AND(g, ADD(g, block, warp_in_block(g)), int32(g, g->target->warp_width - 1));
-    return offset_by(g, g->buffers[buffer], stripe, IR_STRIPE_BYTES);
+    return stripe_at(g, buffer, stripe);
 }
 
 LLVMValueRef has_found(const codegen *g, LLVMValueRef memory) {
@@ -163,7 +169,7 @@ void flush_private_words(codegen *g, LLVMValueRef words, LLVMValueRef buffer) {
 
 /* Each lane takes a stripe. */
 LLVMValueRef emit_collect(codegen *g, const ir_node *node) {
-    LLVMValueRef word = word_in(g, offset_by(g, g->buffers[node->place->buffer], g->item, IR_STRIPE_BYTES), node);
+    LLVMValueRef word = word_in(g, stripe_at(g, node->place->buffer, g->item), node);
     LLVMValueRef encoded = convert(g, LOAD(g, g->i64, word), type_of(g, node));
     LLVMBuildStore(g->b, int64(g, 0), word);
     return convert(g, XOR(g, across_warp(g, node, encoded), identity_of(g, node)), g->i64);

@@ -21,14 +21,16 @@ static double work_in(const ir_block *block) {
 static bool polls_by_itself(const codegen *g) { return g->kernel->takes_turns && g->kernel->is_cooperative; }
 
 static void leave_if_abandoned(codegen *g) {
-    LLVMValueRef abandoned = call_library(g, "mc_is_abandoned", VALUES(g->buffers[MC_BUFFER_CONTROL]));
+    LLVMValueRef abandoned =
+        call_library(g, "mc_is_abandoned", VALUES(g->buffers[MC_BUFFER_CONTROL], g->stored_control));
     if (is_warp_per_agent(g)) abandoned = call_library(g, "mc_any_lane", VALUES(int32(g, -1), abandoned));
     leave_unless(g, NOT(g, abandoned), g->abandoned, true);
 }
 
-/* Items that a GPU starts at once would all queue to read one word. So of that first wave only item 0 polls. */
+/* Items that a GPU starts at once would all queue to read one word. So of that first wave only item 0 polls. The
+ * agents of a divided rule all start at once, and all wait for the slowest. */
 void poll_before_item(codegen *g, const ir_block *body, LLVMValueRef place) {
-    if (polls_by_itself(g) || work_in(body) <= MAX_WORK_PER_ITERATION) return;
+    if (polls_by_itself(g) || g->is_divided || work_in(body) <= MAX_WORK_PER_ITERATION) return;
     LLVMBasicBlockRef on = new_block(g, "polled");
     LLVMValueRef before = SUB(g, place, int32(g, 1));
     int wave = g->target->first_wave_items;

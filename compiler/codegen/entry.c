@@ -1,5 +1,6 @@
 /* A kernel's calling convention. A GPU's kernel takes its buffers and the launch's argument, and may have launch
- * bounds. For the CPU, the function of one block also takes the block's number, and an entry point loops over blocks:
+ * bounds. A replicated one then takes its exchange, and a fused part the seed, the host's control block and the block's
+ * number. For the CPU, the function of one block also takes the block's number, and an entry point loops over blocks:
  *
  *     void name(void **buffers, int32_t first_block, int32_t end_block, int32_t argument)
  */
@@ -44,11 +45,14 @@ static void add_function(codegen *g, const char *name, LLVMTypeRef *parameters, 
 void declare_kernel_function(codegen *g) {
     const mc_kernel *kernel = shape_of(g);
     unsigned count = (unsigned)kernel->buffer_count;
-    LLVMTypeRef *parameters = NEW_ARRAY(g->c->arena, LLVMTypeRef, count + 2);
-    for (unsigned i = 0; i < count; i++) parameters[i] = g->pointer;
-    parameters[count] = parameters[count + 1] = g->i32; /* the argument, and on the CPU the block */
+    LLVMTypeRef *parameters = NEW_ARRAY(g->c->arena, LLVMTypeRef, count + 4), *next = parameters;
+    while (next < parameters + count) *next++ = g->pointer;
+    *next++ = g->i32;
+    if (g->is_fused_part) *next++ = g->i64, *next++ = g->pointer;
+    if (takes_block_number(g)) *next++ = g->i32;
+    if (kernel->exchange_bytes) *next++ = g->pointer;
     const char *name = takes_block_number(g) ? arena_format(g->c->arena, "%s.block", kernel->name) : kernel->name;
-    add_function(g, name, parameters, count + 1 + takes_block_number(g));
+    add_function(g, name, parameters, (unsigned)(next - parameters));
     if (g->target->is_simt) add_attribute(g, g->function, LLVMAttributeFunctionIndex, "convergent");
     if (takes_block_number(g)) {
         add_attribute(g, g->function, LLVMAttributeFunctionIndex, "alwaysinline");
@@ -60,12 +64,15 @@ void declare_kernel_function(codegen *g) {
     g->buffers = NEW_ARRAY(g->c->arena, LLVMValueRef, g->plan->program.buffer_count);
     for (unsigned i = 0; i < count; i++) {
         g->buffers[kernel->buffers[i]] = LLVMGetParam(g->function, i);
-        /* In these, threads read what others wrote before the last barrier. */
+        /* In these, threads read what others wrote before the last barrier. A fused part may reach the control block
+         * by two addresses. */
         if (g->kernel->ir.form != IR_PER_WAVE && g->kernel->ir.form != IR_FUSED && !g->kernel->ir.listing &&
-            !g->kernel->is_cooperative)
+            !g->kernel->is_cooperative && !(g->is_fused_part && kernel->buffers[i] == MC_BUFFER_CONTROL))
             add_attribute(g, g->function, i + 1, "noalias");
         LLVMSetParamAlignment(LLVMGetParam(g->function, i), BUFFER_ALIGNMENT);
     }
+    g->seed = g->is_fused_part ? LLVMGetParam(g->function, count + 1) : NULL;
+    g->stored_control = g->is_fused_part ? LLVMGetParam(g->function, count + 2) : g->buffers[MC_BUFFER_CONTROL];
 }
 
 void emit_host_entry(codegen *g) {

@@ -19,6 +19,7 @@ static LLVMValueRef from_storage(const codegen *g, LLVMValueRef stored, ir_stora
 
 /* Inputs are read once, before the first agent; LLVM merges those that are read twice. */
 LLVMValueRef emit_input(codegen *g, const ir_place *place) {
+    if (g->seed && place->buffer == MC_BUFFER_CONTROL && place->offset == offsetof(mc_control, seed)) return g->seed;
     LLVMBuilderRef at = g->kernel->lacks_registers ? g->b : g->prologue;
     LLVMValueRef offset = int64(g, place->offset);
     LLVMValueRef address = LLVMBuildGEP2(at, g->i8, g->buffers[place->buffer], &offset, 1, "");
@@ -81,7 +82,7 @@ static LLVMValueRef address_of(codegen *g, const ir_node *access, unsigned *alig
 static LLVMValueRef word_of_record(codegen *g, const ir_node *load, int bytes) {
     LLVMTypeRef word = stored_type(g, IR_F32), words[] = {word, word, word, word};
     LLVMValueRef address = record_address(g, load->place, load->arg[0]);
-    if (g->target->load_record.text && bytes == MAX_ACCESS_BYTES && load->arg[0]->op == IR_NEAR) {
+    if (g->target->load_record.text && bytes == MAX_ACCESS_BYTES && load->arg[0]->op == IR_NEAR && !g->is_fused_part) {
         LLVMTypeRef type = LLVMStructTypeInContext(g->context, words, COUNT_OF(words), false);
         LLVMValueRef record = call_assembly(g, type, g->target->load_record, VALUES(address));
         return LLVMBuildExtractValue(g->b, record, (unsigned)load->place->offset / 4, "");

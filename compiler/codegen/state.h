@@ -60,8 +60,12 @@ struct codegen {
     /* Of the current kernel. */
     int number;
     const planned_kernel *kernel;
-    bool is_fused_part;            /* whether it is being emitted again, for a persistent kernel to call */
-    LLVMValueRef reduction_memory; /* shared by all reductions in a persistent kernel */
+    bool is_fused_part;             /* whether it is being emitted again, for a persistent kernel to call */
+    bool is_divided;                /* likewise, and to run the one agent whose slot is given as its block */
+    const struct fused_plan *fused; /* of that kernel */
+    LLVMValueRef reduction_memory;  /* shared by all reductions in it */
+    LLVMValueRef seed;              /* of a fused part */
+    LLVMValueRef stored_control;    /* the control block that the host writes, of which a fused part may have a copy */
     LLVMValueRef function;
     LLVMValueRef *buffers; /* by the program's numbers */
     ir_map nodes, vars;
@@ -105,7 +109,9 @@ static inline bool emits_kernel(const codegen *g, int number) {
 }
 static inline const mc_kernel *shape_of(const codegen *g) { return &g->plan->program.kernels[g->number]; }
 static inline int buffer_bytes(const codegen *g, int buffer) { return g->plan->program.buffers[buffer].bytes; }
-static inline bool is_warp_per_agent(const codegen *g) { return g->kernel->warp_per_agent && !g->is_fused_part; }
+static inline bool is_warp_per_agent(const codegen *g) {
+    return g->is_fused_part ? g->is_divided : g->kernel->warp_per_agent;
+}
 static inline bool is_single(const codegen *g) { return g->c->model->precision == MC_SINGLE; }
 static inline void refuse_on_problem(codegen *g) {
     if (*g->problem.text) refuse_as_bug(g->c, (location){0}, g->problem.text);

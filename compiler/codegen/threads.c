@@ -52,7 +52,18 @@ LLVMValueRef shared_memory(const codegen *g, const char *name, int bytes) {
     return LLVMConstAddrSpaceCast(memory, g->pointer);
 }
 
+LLVMValueRef launch_memory(const codegen *g) {
+    static const char NAME[] = "mc_launch_memory";
+    LLVMValueRef memory = LLVMGetNamedGlobal(g->module, NAME);
+    if (!memory) {
+        memory = LLVMAddGlobalInAddressSpace(g->module, LLVMArrayType2(g->i8, 0), NAME, g->target->shared_space);
+        LLVMSetAlignment(memory, BUFFER_ALIGNMENT);
+    }
+    return LLVMConstAddrSpaceCast(memory, g->pointer);
+}
+
 LLVMValueRef warp_scratch(codegen *g) {
+    if (g->is_divided) g->scratch = launch_memory(g);
     int warps = (shape_of(g)->threads + g->target->warp_width - 1) / g->target->warp_width;
     if (!g->scratch) g->scratch = shared_memory(g, "scratch", warps * WARP_SCRATCH_BYTES);
     return g->target->is_simt ? offset_by(g, g->scratch, warp_in_block(g), WARP_SCRATCH_BYTES) : g->scratch;

@@ -17,5 +17,6 @@ LLVMValueRef from_other_lane(const codegen *g, LLVMValueRef value, LLVMValueRef 
 bool has_scratch(const codegen *g);
 LLVMValueRef warp_scratch(codegen *g);
 LLVMValueRef shared_memory(const codegen *g, const char *name, int bytes); /* of a block */
+LLVMValueRef launch_memory(const codegen *g); /* the mc_kernel.shared_bytes that a GPU gives each block at the launch */
 
 #endif

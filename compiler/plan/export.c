@@ -5,6 +5,7 @@
 #include "plan/builder.h"
 #include "plan/coarsening.h"
 #include "plan/frontier.h"
+#include "plan/persistent.h"
 #include "plan/simd_width.h"
 #include "store/sorting.h"
 #include "support/diagnostics.h"
@@ -169,7 +170,7 @@ static void survey_ops(kernel_survey *s, mc_routine part, const mc_kernel *expor
     }
 }
 
-static mc_kernel export_kernel(planner *p, planned_kernel *kernel, const mc_kernel *exported) {
+static kernel_survey survey_kernel(planner *p, planned_kernel *kernel) {
     kernel_survey s = {.arena = p->c->kept};
     if (kernel->runs_on_host) kernel->workspace = MC_NONE; /* the host's stack holds any arrays */
     write_buffer(&s, MC_BUFFER_CONTROL);
@@ -187,11 +188,27 @@ static mc_kernel export_kernel(planner *p, planned_kernel *kernel, const mc_kern
         write_buffer(&s, kernel->ir.listing->tiles);
     }
     ir_walk(&kernel->ir.body, survey_node, &s);
-    for (int i = 0; i < kernel->part_count; i++) survey_ops(&s, kernel->parts[i], exported);
+    return s;
+}
+
+mc_kernel buffers_of_kernel(planner *p, planned_kernel *kernel) {
+    kernel_survey s = survey_kernel(p, kernel);
+    return (mc_kernel){.buffers = s.buffers.items,
+                       .buffer_count = s.buffers.count,
+                       .written = s.written.items,
+                       .written_count = s.written.count};
+}
+
+static mc_kernel export_kernel(planner *p, planned_kernel *kernel, const mc_kernel *exported) {
+    kernel_survey s = survey_kernel(p, kernel);
+    const fused_plan *fused = fused_plan_of(kernel);
+    for (int i = 0; fused && i < fused->part_count; i++) survey_ops(&s, fused->parts[i], exported);
     if (s.buffers.count > MAX_BUFFERS) REFUSE_AT(p->c, kernel->ir.where, TOO_MANY_BUFFERS, MAX_BUFFERS);
     mc_kernel out = {.name = keep_string(p->c, kernel->ir.name),
                      .over = kernel->over,
                      .population = kernel->ir.population,
+                     .shared_bytes = fused ? fused->shared_bytes : 0,
+                     .exchange_bytes = fused ? fused->exchange_bytes : 0,
                      .buffers = s.buffers.items,
                      .buffer_count = s.buffers.count,
                      .purpose = kernel->purpose,

@@ -87,6 +87,22 @@ static void add_scan(planner *p, op_list *ops, int population, bool merges) {
     ir_splice(body, scan);
 }
 
+/* What takes the scan's place in a GPU's fused kernel. Returns its number. */
+static int add_scan_of_few(planner *p, int population) {
+    const population_plan *planned = &p->plans[population];
+    ir_builder b;
+    planned_kernel *kernel =
+        begin_kernel(p, NULL, &b, FORMAT("index_%s_scan_few", p->populations[population].name), population);
+    kernel->over = MC_OVER_ONE;
+    kernel->ir.helpers = p->c->target->warp_width - 1;
+    call_on_sums(&b, IR_EFFECT, "mc_index_scan_few", &planned->cells,
+                 IR_ARGS(ir_buffer(&b, planned->cells.counts), ir_item(&b)));
+    ir_open_if(&b, IR_OP(&b, EQ, ir_item(&b), ir_int(&b, 0)));
+    call_effect(&b, "mc_index_keep_even", IR_ARGS(index_of(p, &b, population), ir_population_header(&b, population)));
+    if (planned->is_prefiltered) add_coarseness(p, &b, population);
+    return p->kernels.count - 1;
+}
+
 /* With several agents to a thread, a smaller population would leave most multiprocessors without a block. */
 static int choose_coarsening(const planner *p, const char *scatter, int population) {
     enum { MAX_UNCOARSENED = 1 << 18, FACTOR = MC_MERGING_TILE / MC_FITTING_THREADS };
@@ -146,11 +162,12 @@ static int add_crowded_steps(planner *p, int population, bool merges) {
 
 /* All that comes between the scan and the gather. A population that fits a fused kernel only ever scatters. */
 static void add_ordering(planner *p, op_list *ops, int population, bool merges) {
-    int steps = add_crowded_steps(p, population, merges);
+    int scan = p->kernels.count - 1, steps = add_crowded_steps(p, population, merges);
     if (p->c->target->is_simt) {
         add_launch(p, ops, steps, 0);
         if (expected_count(p->c, population) <= MC_MAX_FUSED_AGENTS) {
-            int scatter = add_scatter(p, population, "scatter_few");
+            int short_scan = add_scan_of_few(p, population), scatter = add_scatter(p, population, "scatter_few");
+            p->kernels.items[scan]->when_fused = short_scan;
             p->kernels.items[steps]->when_fused = scatter;
         }
         return;

@@ -51,11 +51,6 @@ typedef struct {
     const struct frontier *frontier; /* whose queue is its worklist, or NULL; see plan/frontier.c */
     int simd_width;                  /* how many items run as one vector, if more than 1 */
 
-    /* Of an IR_FUSED. */
-    const mc_routine *parts; /* one run of ops, or all ROUTINES_IN_STEP */
-    int part_count;
-    const int *private_bytes; /* for each buffer: above 0 if it keeps a copy of that size to itself */
-
     /* Of a reduction, whose record is 64-bit words: (rank << 32 | 0 for an exit, or site + 1 for a failure) of the
      * first member that ended it, or all ones; then the state variables. */
     ir_node *own_slot;            /* its IR_ITEM, if it goes through a sorted population by slot; else NULL */

@@ -3,6 +3,7 @@
  * by itself.
  *
  *     launch a; launch b; launch c   =>   launch { a; barrier; b; barrier; c } */
+#include "plan/persistent.h"
 #include "ir/loops.h"
 #include "kernels/state.h"
 #include "plan/builder.h"
@@ -12,12 +13,13 @@
 enum { NO_FUSION, WITHOUT_SEARCHES, WITH_SEARCHES };
 
 /* Fused code is compiled a second time, so its size is limited. A reduction keeps its state in registers. */
-enum { MAX_NODES = 2000, NODES_PER_LAUNCH = 40, MAX_STATE_WORDS = 20, MAX_BUFFERS = 400, SHARED_BYTES = 45 * 1024 };
+enum { MAX_NODES = 2000, NODES_PER_LAUNCH = 40, MAX_STATE_WORDS = 20, MAX_BUFFERS = 400 };
 
 typedef struct {
     planner *p;
-    int level; /* the knob's value */
-    int nodes; /* fused so far */
+    int level;    /* the knob's value */
+    int nodes;    /* fused so far */
+    bool divides; /* its searches among replicas */
     LIST(mc_fusion) made;
 } fuser;
 
@@ -48,7 +50,7 @@ static bool can_fuse(const fuser *f, mc_op op) {
            !kernel->is_cooperative && !kernel->has_cache && !kernel->frontier &&
            kernel->ir.state.count <= MAX_STATE_WORDS &&
            expected_count(f->p->c, kernel->ir.population) <= MC_MAX_FUSED_AGENTS &&
-           (f->level == WITH_SEARCHES || !weight_of(f, op).searches);
+           (f->level == WITH_SEARCHES || !weight_of(f, op).searches || (f->divides && can_divide(f->p, op.first)));
 }
 
 static bool reserve_nodes(fuser *f, const mc_routine *parts, int count) {
@@ -62,31 +64,32 @@ static bool reserve_nodes(fuser *f, const mc_routine *parts, int count) {
     return nodes <= MAX_NODES;
 }
 
-/* What a sort writes only to read it again is quicker in a GPU's shared memory, if the reductions leave room. */
-static const int *choose_private_buffers(const planner *p) {
-    int *bytes = NEW_ARRAY(p->c->arena, int, p->store->buffers.count), room = SHARED_BYTES, max_state = 0;
-    for (int i = 0; i < p->kernels.count; i++)
-        if (p->kernels.items[i]->ir.state.count > max_state) max_state = p->kernels.items[i]->ir.state.count;
-    room -= 8 * p->c->target->warp_width * (1 + max_state);
-    for (int i = 0; p->c->target->is_simt && i < p->model->population_count; i++) {
-        const population_plan *planned = &p->plans[i];
-        int sums = 4 * MC_SCAN_TILE, arrivals = 8 * (MC_MAX_FUSED_AGENTS + MC_PADDING_RECORDS), small = 256;
-        if (!planned->sorted || (room -= sums + arrivals + 3 * small) < 0) continue;
-        bytes[planned->cells.local] = sums;
-        bytes[planned->cells.tiles] = bytes[planned->cells.state] = small;
-        bytes[planned->arrivals] = arrivals;
-    }
-    return bytes;
+static fused_plan *new_fused_plan(planner *p, const mc_routine *parts, int count) {
+    fused_plan plan = {.kernel = *new_kernel(p, MC_NONE),
+                       .parts = arena_copy(p->c->arena, parts, sizeof *parts * (size_t)count),
+                       .part_count = count};
+    plan.kernel.ir.form = IR_FUSED;
+    return arena_copy(p->c->arena, &plan, sizeof plan);
+}
+
+static void add_fused_kernel(fuser *f, mc_fusion fusion, fused_plan *plan, const char *name) {
+    fusion.kernel = add_kernel(f->p, &plan->kernel, name);
+    PUSH(f->p->c->kept, f->made, fusion);
 }
 
 static void add_fusion(fuser *f, mc_fusion fusion, const mc_routine *parts, int count, const char *name) {
-    planned_kernel *kernel = new_kernel(f->p, MC_NONE);
-    kernel->ir.form = IR_FUSED;
-    kernel->parts = arena_copy(f->p->c->arena, parts, sizeof *parts * (size_t)count);
-    kernel->part_count = count;
-    kernel->private_bytes = choose_private_buffers(f->p);
-    fusion.kernel = add_kernel(f->p, kernel, name);
-    PUSH(f->p->c->kept, f->made, fusion);
+    fused_plan *plan = new_fused_plan(f->p, parts, count);
+    choose_homes(f->p, plan);
+    add_fused_kernel(f, fusion, plan, name);
+}
+
+/* Replicas take the whole GPU, which they cannot always have. So the runs are fused as well. */
+static void add_replicas(fuser *f, const mc_routine *step) {
+    fuser trial = {.p = f->p, .level = f->level, .divides = true};
+    fused_plan *plan = new_fused_plan(f->p, step, ROUTINES_IN_STEP);
+    if (f->p->c->target->is_simt && reserve_nodes(&trial, step, ROUTINES_IN_STEP) && divide_searches(f->p, plan) &&
+        choose_homes(f->p, plan) && KNOB(f->p->c, NULL, "replicas", 1, 0, 1))
+        add_fused_kernel(f, (mc_fusion){.routine = MC_NONE}, plan, "replicated_steps");
 }
 
 static int launches_in(mc_routine run) {
@@ -135,6 +138,7 @@ void fuse_launches(planner *p, mc_program *program) {
     for (int i = 0; i < ROUTINES_IN_STEP; i++) step[i] = with_substitutes(p, program->routines[MC_ROUTINE_STEP + i]);
     bool fits = reserve_nodes(&f, step, ROUTINES_IN_STEP);
     if (fits) add_fusion(&f, (mc_fusion){.routine = MC_NONE}, step, ROUTINES_IN_STEP, "persistent_steps");
+    else add_replicas(&f, step);
     for (int name = MC_ROUTINE_STEP; !fits && name <= MC_ROUTINE_STOP; name++) fuse_runs(&f, program, name);
     program->fusions = f.made.items;
     program->fusion_count = f.made.count;

@@ -29,7 +29,9 @@ typedef struct {
     int cache_bytes;        /* that a step's data may stay in */
     int first_wave_items;   /* about how many items of a launch start at once, or 0 */
     int max_local_elements; /* in a thread's arrays; more go to the workspace */
-    bool overlaps_launches; /* a kernel may be set up while the one before it runs */
+    int max_shared_bytes;   /* that a block can ask for */
+    bool copies_asynchronously; /* to shared memory */
+    bool overlaps_launches;     /* a kernel may be set up while the one before it runs */
     bool loads_whole_records, needs_prefetch;
 
     unsigned global_space, shared_space, kernel_convention; /* in LLVM's numbers */

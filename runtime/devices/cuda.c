@@ -37,6 +37,11 @@ struct mc_device {
     cu_node *last_node;
     bool overlaps; /* whether a graph starts each kernel while the one before it is ending */
     bool is_timed; /* whether this graph reads the clock, so that nothing in it may overlap */
+    struct {
+        int32_t max_blocks;
+        cu_address exchange; /* if it is replicated */
+        size_t exchange_bytes;
+    } persistent;
     cu_function *functions[];
 };
 
@@ -66,6 +71,9 @@ static void cuda_close(mc_device *cuda) {
         if (cuda->stream) mc_driver.cuStreamSynchronize(cuda->stream);
         if (cuda->stream) mc_resource_return(cuda->context, MC_RESOURCE_STREAM, 0, cuda->stream);
         if (cuda->side_stream) mc_side_stream_return(cuda->gpu);
+        if (cuda->persistent.exchange)
+            mc_resource_return(cuda->context, MC_RESOURCE_MEMORY, cuda->persistent.exchange_bytes,
+                               (void *)cuda->persistent.exchange);
         if (cuda->module) mc_resource_return_module(cuda->module);
         if (cuda->clock_module) mc_driver.cuModuleUnload(cuda->clock_module);
         if (cuda->pinned) mc_resource_return(cuda->context, MC_RESOURCE_PINNED, sizeof *cuda->pinned, cuda->pinned);
@@ -107,6 +115,39 @@ static mc_status load_code(mc_device *cuda, mc_error *err) {
     return MC_OK;
 }
 
+static bool allow_shared_memory(const mc_device *cuda, int32_t kernel) {
+    int32_t bytes = cuda->program->kernels[kernel].shared_bytes;
+    return mc_driver.cuFuncSetAttribute(cuda->functions[kernel], CU_MAX_DYNAMIC_SHARED_BYTES, bytes) == CU_SUCCESS;
+}
+
+/* Gives the most that may run at once, or 0. */
+static int32_t prepare_replicas(mc_device *cuda) {
+    int device = 0, cooperates = 0, multiprocessors = 0;
+    bool can_run = !mc_gpu_is_shared() && mc_driver.cuDeviceGet(&device, cuda->gpu) == CU_SUCCESS &&
+                   mc_driver.cuDeviceGetAttribute(&cooperates, CU_COOPERATIVE_LAUNCH, device) == CU_SUCCESS &&
+                   cooperates &&
+                   mc_driver.cuDeviceGetAttribute(&multiprocessors, CU_MULTIPROCESSORS, device) == CU_SUCCESS &&
+                   mc_driver.cuMemAlloc(&cuda->persistent.exchange, cuda->persistent.exchange_bytes) == CU_SUCCESS;
+    return can_run ? multiprocessors : 0;
+}
+
+/* A persistent kernel only saves time, so it is no error if this GPU cannot run it. */
+static void prepare_fusions(mc_device *cuda) {
+    for (const mc_fusion *f = cuda->program->fusions; f && f < cuda->program->fusions + cuda->program->fusion_count;
+         f++) {
+        const mc_kernel *kernel = &cuda->program->kernels[f->kernel];
+        bool fits = !kernel->shared_bytes || allow_shared_memory(cuda, f->kernel);
+        if (f->routine != MC_NONE || !fits) continue;
+        cuda->persistent.exchange_bytes = (size_t)kernel->exchange_bytes;
+        cuda->persistent.max_blocks = kernel->exchange_bytes ? prepare_replicas(cuda) : 1;
+    }
+}
+
+/* Replicas take the whole GPU, and would hold up the other runs of a sweep. */
+static int32_t cuda_max_persistent_blocks(mc_device *cuda) {
+    return cuda->persistent.exchange_bytes && mc_gpu_is_shared() ? 0 : cuda->persistent.max_blocks;
+}
+
 static mc_status attach(mc_device *cuda, int32_t index, mc_error *err) {
     mc_gpu gpu;
     cuda->gpu = index;
@@ -121,7 +162,9 @@ static mc_status attach(mc_device *cuda, int32_t index, mc_error *err) {
     cuda->pinned->one = 1;
     cuda->overlaps =
         cuda->program->awaits_previous && gpu.arch >= FIRST_ARCH_THAT_OVERLAPS && mc_driver.cuGraphAddDependencies;
-    return load_code(cuda, err);
+    MC_TRY(load_code(cuda, err));
+    prepare_fusions(cuda);
+    return MC_OK;
 }
 
 mc_status mc_gpu_preallocate(int32_t device, int32_t simulations, mc_error *err) {
@@ -153,7 +196,7 @@ static mc_status cuda_open(const mc_program *program, const mc_sim_options *opti
     mc_device *cuda = mc_host_allocate(1, sizeof *cuda + (size_t)program->kernel_count * sizeof(cu_function *), err);
     if (!cuda) return MC_DEVICE_ERROR;
     cuda->program = program;
-    cuda->arguments = mc_host_allocate(mc_max_arguments(program) + 1, sizeof *cuda->arguments, err);
+    cuda->arguments = mc_host_allocate(mc_max_arguments(program) + 2, sizeof *cuda->arguments, err);
     mc_status status = cuda->arguments ? attach(cuda, options->device, err) : MC_DEVICE_ERROR;
     if (status == MC_OK) *out = cuda;
     else cuda_close(cuda);
@@ -265,8 +308,21 @@ static mc_status add_node(mc_device *cuda, const cu_kernel_node *kernel, mc_erro
 static mc_status submit(mc_device *cuda, const cu_kernel_node *node, mc_error *err) {
     if (cuda->graph) return add_node(cuda, node, err);
     MC_TRY(enter(cuda, err));
-    return MC_CUDA(err, cuLaunchKernel, node->function, node->grid[0], 1, 1, node->block[0], 1, 1, 0, cuda->stream,
-                   node->arguments, NULL);
+    return MC_CUDA(err, cuLaunchKernel, node->function, node->grid[0], 1, 1, node->block[0], 1, 1, node->shared_bytes,
+                   cuda->stream, node->arguments, NULL);
+}
+
+/* A cooperative launch starts all its blocks together. It is refused if the process has only a part of the GPU, and
+ * the kernel then makes do with fewer blocks. */
+static mc_status launch_replicas(mc_device *cuda, const cu_kernel_node *node, mc_error *err) {
+    MC_TRY(cuda_zero(cuda, (void *)cuda->persistent.exchange, cuda->persistent.exchange_bytes, err));
+    for (unsigned blocks = node->grid[0];; blocks = blocks / 2 + 1) {
+        cu_result result = mc_driver.cuLaunchCooperativeKernel(node->function, blocks, 1, 1, node->block[0], 1, 1,
+                                                               node->shared_bytes, cuda->stream, node->arguments);
+        if (result != CU_TOO_MANY_BLOCKS || blocks <= 2)
+            return mc_driver_check(result, "cuLaunchCooperativeKernel", err);
+        cuda->persistent.max_blocks = (int32_t)blocks / 2 + 1;
+    }
 }
 
 /* The driver takes a pointer to each argument, and copies the values before it returns. */
@@ -274,11 +330,13 @@ static mc_status cuda_launch(mc_device *cuda, const mc_launch *launch, mc_error 
     const mc_kernel *plan = &cuda->program->kernels[launch->kernel];
     for (int32_t i = 0; i < plan->buffer_count; i++) cuda->arguments[i] = (void *)&launch->buffers[plan->buffers[i]];
     cuda->arguments[plan->buffer_count] = (void *)&launch->argument;
+    cuda->arguments[plan->buffer_count + 1] = &cuda->persistent.exchange;
     cu_kernel_node node = {.function = cuda->functions[launch->kernel],
                            .grid = {(unsigned)launch->blocks, 1, 1},
                            .block = {(unsigned)plan->threads, 1, 1},
+                           .shared_bytes = (unsigned)plan->shared_bytes,
                            .arguments = cuda->arguments};
-    return submit(cuda, &node, err);
+    return plan->exchange_bytes ? launch_replicas(cuda, &node, err) : submit(cuda, &node, err);
 }
 
 /* A kernel that reads the clock disturbs its neighbours less than an event does. */
@@ -365,6 +423,7 @@ const mc_device_calls mc_cuda_device = {
     .pin = cuda_pin,
     .unpin = cuda_unpin,
     .launch = cuda_launch,
+    .max_persistent_blocks = cuda_max_persistent_blocks,
     .abandon = cuda_abandon,
     .begin_graph = cuda_begin_graph,
     .end_graph = cuda_end_graph,

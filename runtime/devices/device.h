@@ -50,6 +50,8 @@ typedef struct {
     void (*unpin)(mc_device *device, void *memory);
 
     mc_status (*launch)(mc_device *device, const mc_launch *launch, mc_error *err);
+    /* NULL on the host. How many blocks of the program's persistent kernel a launch may have now, which may be 0. */
+    int32_t (*max_persistent_blocks)(mc_device *device);
     /* From any thread: sets the uint32_t at `flag` without waiting for kernels. */
     void (*abandon)(mc_device *device, void *flag);
 

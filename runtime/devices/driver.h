@@ -15,8 +15,10 @@ typedef struct cu_node cu_node;
 typedef struct cu_executable cu_executable;
 
 enum { CU_SUCCESS = 0, CU_OUT_OF_MEMORY = 2, CU_NO_DEVICE = 100, CU_UNSUPPORTED_PTX_VERSION = 222 };
-enum { CU_DEVICE_UNAVAILABLE = 46, CU_NOT_READY = 600, CU_LAUNCH_TIMEOUT = 702 };
-enum { CU_KERNEL_TIMEOUT = 17, CU_CAPABILITY_MAJOR = 75, CU_CAPABILITY_MINOR = 76 };
+enum { CU_DEVICE_UNAVAILABLE = 46, CU_NOT_READY = 600, CU_LAUNCH_TIMEOUT = 702, CU_TOO_MANY_BLOCKS = 720 };
+enum { CU_MULTIPROCESSORS = 16, CU_KERNEL_TIMEOUT = 17, CU_CAPABILITY_MAJOR = 75, CU_CAPABILITY_MINOR = 76 };
+enum { CU_COOPERATIVE_LAUNCH = 95 };
+enum { CU_MAX_DYNAMIC_SHARED_BYTES = 8 };
 enum { CU_JIT_ERROR_LOG = 5, CU_JIT_ERROR_LOG_BYTES = 6, CU_JIT_SPLIT_COMPILE = 34 };
 enum { CU_STREAM_NON_BLOCKING = 1 };
 
@@ -67,6 +69,10 @@ enum { CU_PORT_PROGRAMMATIC = 1, CU_DEPENDENCY_PROGRAMMATIC = 1 };
     X(cuLaunchKernel, "", (cu_function *function, unsigned grid_x, unsigned grid_y, unsigned grid_z, \
                            unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes, \
                            cu_stream *stream, void **arguments, void **extra)) \
+    X(cuLaunchCooperativeKernel, "", (cu_function *function, unsigned grid_x, unsigned grid_y, unsigned grid_z, \
+                                      unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes, \
+                                      cu_stream *stream, void **arguments)) \
+    X(cuFuncSetAttribute, "", (cu_function *function, int attribute, int value)) \
     X(cuGraphCreate, "", (cu_graph **out, unsigned flags)) \
     X(cuGraphAddKernelNode, "", (cu_node **out, cu_graph *graph, cu_node *const *after, size_t after_count, \
                                  const cu_kernel_node *kernel)) \

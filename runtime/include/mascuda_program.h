@@ -229,6 +229,8 @@ typedef struct {
     /* Those of its buffers that it may change. A fused kernel lists none, as the ops that it stands for tell. */
     const int32_t *written;
     int32_t written_count;
+    int32_t shared_bytes;   /* that a GPU gives each block, besides what the code declares */
+    int32_t exchange_bytes; /* of a replicated kernel (see mc_fusion); else 0 */
 } mc_kernel;
 
 /* The CPU's program has object files, each with some of its kernels. A GPU's has the PTX of its kernels, and then an
@@ -274,13 +276,17 @@ typedef enum {
 
 /* A kernel of one block that does what some ops do, and that the host may launch in their place while each of
  * their populations has a capacity of at most MC_MAX_FUSED_AGENTS. The host still makes their swaps. One whose
- * routine is MC_NONE is a program's only one: it makes as many whole steps as its argument says, rows included. */
+ * routine is MC_NONE is a program's first: it makes as many whole steps as its argument says, rows included.
+ *
+ * On a GPU that one may be replicated. It then has two blocks or more, which must all run at once, and a last argument:
+ * the address of `exchange_bytes` zeros. Each block but the first takes MC_REPLICA_WARPS agents at a time. */
 typedef struct {
     int32_t routine, first_op, op_count;
     int32_t kernel;
 } mc_fusion;
 
 #define MC_MAX_FUSED_AGENTS 1024
+#define MC_REPLICA_WARPS 8
 
 typedef struct {
     const char *name;

@@ -103,7 +103,9 @@
     X(ONE, purpose, mc_purpose) \
     X(NUMBER, runs_on_host, 0, 1) \
     X(INDEX, turns, buffer_count) \
-    X(LIST, written, buffer_index, written_count)
+    X(LIST, written, buffer_index, written_count) \
+    X(NUMBER, shared_bytes, 0, INT32_MAX) \
+    X(NUMBER, exchange_bytes, 0, INT32_MAX)
 
 #define MEMBERS_OF_mc_code(X) \
     X(BYTES, bytes, size) \

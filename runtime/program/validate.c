@@ -133,7 +133,7 @@ static const char *routine_problem(const mc_program *program, mc_routine routine
 }
 
 static bool fusion_fits(const mc_program *program, const mc_fusion *fusion) {
-    if (fusion->routine == MC_NONE) return program->fusion_count == 1;
+    if (fusion->routine == MC_NONE) return fusion == program->fusions;
     return fusion->op_count > 0 && fusion->op_count <= program->routines[fusion->routine].op_count - fusion->first_op;
 }
 
@@ -156,6 +156,10 @@ static bool takes_buffer(const mc_kernel *kernel, int32_t buffer) {
 
 static const char *kernel_problem(const mc_program *program, const mc_kernel *kernel) {
     if (kernel->over != MC_OVER_ONE && kernel->population == MC_NONE) return "a kernel has no population";
+    if (kernel->exchange_bytes &&
+        (program->target == MC_TARGET_CPU || program->fusion_count == 0 || program->fusions->routine != MC_NONE ||
+         kernel != &program->kernels[program->fusions->kernel]))
+        return "a replicated kernel makes no whole steps on a GPU";
     if (kernel->turns && !is_single_record(program, kernel->turns, sizeof(mc_turns)))
         return "a rule has no room to count its turns";
     if (kernel->runs_on_host && (!kernel->turns || kernel->over != MC_OVER_ONE))

@@ -68,18 +68,15 @@ static void build_graph(mc_sim *sim, mc_cached_graph *entry, int64_t step) {
 }
 
 void mc_build_graph_ahead(mc_sim *sim) {
-    if (mc_steps_per_graph(sim) == 1 || mc_persistent_kernel(sim) != MC_NONE) return;
+    if (mc_steps_per_graph(sim) == 1 || mc_persistent_launch(sim, MAX_STEPS_PER_GRAPH).blocks) return;
     mc_cached_graph wanted = next_graph(sim, sim->base.steps, INT64_MAX), *known = mc_find_graph(sim, wanted);
     build_graph(sim, known ? known : mc_add_graph(sim, wanted), sim->base.steps);
 }
 
-/* Launches `steps` steps after `step` at once: as that graph, or with NULL as the persistent kernel. */
-static mc_status launch_at_once(mc_sim *sim, mc_graph *graph, int64_t step, int32_t steps, mc_error *err) {
-    MC_TRY(graph ? sim->calls->launch_graph(sim->device, graph, err)
-                 : mc_launch_kernel(sim, mc_persistent_kernel(sim), steps, err));
+/* Follows the swaps of the `steps` steps after `step`, which have been launched at once. */
+static void follow_swaps(mc_sim *sim, int64_t step, int32_t steps) {
     int64_t until_row = steps_until_row(sim, step);
     mc_apply_step_swaps(sim, steps, until_row <= steps ? 1 + (steps - until_row) / sim->base.record_every : 0);
-    return MC_OK;
 }
 
 static mc_status launch_cached(mc_sim *sim, mc_cached_graph wanted, int64_t step, mc_error *err) {
@@ -87,17 +84,24 @@ static mc_status launch_cached(mc_sim *sim, mc_cached_graph wanted, int64_t step
         mc_cached_graph *known = mc_find_graph(sim, wanted);
         if (known) build_graph(sim, known, step);
         else mc_add_graph(sim, wanted);
-        if (known && known->graph) return launch_at_once(sim, known->graph, step, known->steps, err);
+        if (known && known->graph) {
+            MC_TRY(sim->calls->launch_graph(sim->device, known->graph, err));
+            follow_swaps(sim, step, known->steps);
+            return MC_OK;
+        }
     }
     return launch_each(sim, step, wanted.steps, err);
 }
 
 mc_status mc_launch_steps(mc_sim *sim, int64_t *step, int64_t steps, mc_error *err) {
     int64_t end = *step + steps;
-    if (sim->timer || mc_persistent_kernel(sim) != MC_NONE) {
+    mc_launch persistent = mc_persistent_launch(sim, (int32_t)steps);
+    if (sim->timer || persistent.blocks) {
         *step = end;
-        return sim->timer ? launch_each(sim, end - steps, (int32_t)steps, err)
-                          : launch_at_once(sim, NULL, end - steps, (int32_t)steps, err);
+        if (sim->timer) return launch_each(sim, end - steps, (int32_t)steps, err);
+        MC_TRY(sim->calls->launch(sim->device, &persistent, err));
+        follow_swaps(sim, end - steps, (int32_t)steps);
+        return MC_OK;
     }
     do {
         mc_cached_graph entry = next_graph(sim, *step, end - *step);

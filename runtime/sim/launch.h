@@ -27,8 +27,8 @@ int32_t mc_repeat_before(mc_routine routine, int32_t op);
 
 /* One that starts with this op, takes in at most `ops_left`, and may be used now; or NULL. */
 const mc_fusion *mc_fusion_from(const mc_sim *sim, const mc_op *op, int32_t ops_left);
-/* The kernel that makes whole steps, if it may be used now; or MC_NONE. */
-int32_t mc_persistent_kernel(const mc_sim *sim);
+/* Of the kernel that makes that many whole steps. It has no blocks unless there is one that may be used now. */
+mc_launch mc_persistent_launch(const mc_sim *sim, int32_t steps);
 
 /* repeats.c */
 

@@ -74,6 +74,66 @@ RSpec.describe "Persistent kernels, which fuse a tiny model's launches" do
       end
     end
 
+    describe "that are replicated on a GPU" do
+      let(:school) do
+        MasCUDA.model do
+          param count: 300, goal: 1_000_000, fails_at: -1, breeds: 0.0
+          space :pond, size: [30, 20], wrap: true
+
+          agents :fish, count: :count, in: :pond do
+            field seen: :int, pull: :float, shy: :bool
+
+            rule :swim do
+              raise "stranded" if step == fails_at && id % 50 == 21
+
+              drift = vec(0.3, 0)
+              neighbors(2.5).each { |other| drift += offset_to(other) * 0.02 }
+              @shy = drift.y > 0
+              @pos += drift
+            end
+
+            rule(:feel) { @pull = neighbors(1).sum(1.0) { _1.pull * 0.1 } }
+            rule(:look, every: 3) { @seen += neighbors(1.5).count(&:shy) }
+            rule(:breed) { hatch(seen: 0) if chance(breeds) }
+          end
+
+          agents :herons, count: 3 do
+            field fed: :int
+
+            rule(:watch) { @fed += fish.count { _1.seen * (id + 2) % 7 < 3 } }
+          end
+
+          metric(:middle) { fish.mean(&:pos) }
+          stop_when { herons.sum(&:fed) > goal }
+        end
+      end
+
+      # What the block gives must be what it gives with ordinary launches on the CPU.
+      def expect_plain(**settings)
+        expect(MasCUDA.const_get(:Handle).of(school).emit(:ir, settings:)).to include("kernel replicated_steps")
+        replicated, plain = [[backend, 1], [:cpu, 0]].map do |on, persistent|
+          ENV["MASCUDA_KNOBS"] = "persistent=#{persistent}"
+          sim = start(school, **settings, backend: on)
+          [yield(sim), sim.steps, sim.metrics.to_h]
+        end
+        expect(replicated).to eq(plain)
+      end
+
+      [[1, 1], [300, 3], [1024, 1]].each do |count, record_every|
+        it "keep the state and rows of #{count} agents, with record_every: #{record_every}" do
+          expect_plain(count:, record_every:) { |sim| [1, 7, 2, 40].map { sim.run(_1).digest } }
+        end
+      end
+
+      it "stop, and pause for births" do
+        expect_plain(goal: 20_000, breeds: 0.01) { |sim| sim.run(200).digest.tap { expect(sim.steps).to be < 200 } }
+      end
+
+      it "name the step and the lowest id of a failure" do
+        expect_plain(fails_at: 27) { |sim| expect { sim.run(50) }.to raise_at("stranded", step: 27, id: 21) }
+      end
+    end
+
     it "pauses for births in the middle of a launch" do
       model = MasCUDA.model do
         agents :runners, count: 3 do

@@ -42,10 +42,6 @@ static void guard_if_staged(ir_node *node, void *g) { emit_guards(g, guards_of(g
 
 void guard_staged_member(codegen *g, const ir_node *loop) { ir_walk(&loop->body[0], guard_if_staged, g); }
 
-LLVMValueRef speculative_inverse(codegen *g, LLVMValueRef divisor) {
-    return call_library(g, ir_for_precision(g->c, "mc_speculative_inverse"), VALUES(divisor));
-}
-
 static LLVMValueRef emit_speculatively(codegen *g, const ir_node *node) {
     const guarded_node *code = guards_of(g, node);
     emit_guards(g, code->guards, false);

@@ -44,6 +44,10 @@ static inline guarded_node *guards_of(codegen *g, const ir_node *node) {
     return ir_note(&g->speculation->nodes, node->id);
 }
 
+static inline LLVMValueRef speculative_inverse(codegen *g, LLVMValueRef divisor) {
+    return call_library(g, ir_for_precision(g->c, "mc_speculative_inverse"), VALUES(divisor));
+}
+
 /* Whether the loop can gain from speculation, and the knob asks for it. */
 bool chooses_speculation(codegen *g, loop_traits traits);
 
@@ -53,7 +57,6 @@ bool chooses_speculation(codegen *g, loop_traits traits);
 void begin_speculation(codegen *g, const ir_node *loop, loop_traits traits, bool has_guards);
 void end_speculation(codegen *g, LLVMValueRef may_stand, LLVMBasicBlockRef done);
 LLVMValueRef guards_hold(const codegen *g);
-LLVMValueRef speculative_inverse(codegen *g, LLVMValueRef divisor);
 
 /* A value in a tile (tiles.c) is guarded once for the whole warp, not at each use. One lane runs this for each member.
  */

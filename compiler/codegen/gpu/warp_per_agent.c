@@ -173,6 +173,7 @@ static void emit_in_loop(codegen *g, const ir_node *node) {
 
 static bool emit_in_warp(codegen *g, const ir_node *node) {
     if (!is_warp_per_agent(g)) return false;
+    if (g->is_divided && node->op == IR_EFFECT) return true; /* the count of cells; see plan/replicas.c */
     if (g->warp_loop) emit_in_loop(g, node);
     else if (node->op == IR_STORE || node->op == IR_COPY || node->op == IR_EFFECT) emit_for_leader(g, node);
     else emit_unfiltered(g, node);
@@ -183,7 +184,7 @@ static bool emit_item_of_warp(codegen *g, LLVMValueRef block) {
     if (!g->target->is_simt || !is_warp_per_agent(g)) return false;
     LLVMValueRef count = count_of(g, g->kernel->ir.population);
     LLVMValueRef first = MUL(g, block, int32(g, shape_of(g)->items_per_block));
-    counted_loop own = begin_counting(g, ADD(g, first, warp_in_block(g)), count, NULL);
+    counted_loop own = begin_counting(g, g->is_divided ? block : ADD(g, first, warp_in_block(g)), count, NULL);
     emit_item(g, in_order(g, own.index));
     end_counting(g, &own);
     return true;

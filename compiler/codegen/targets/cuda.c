@@ -27,6 +27,11 @@ target_description cuda_target(const mc_compile_options *options) {
         .cache_bytes = 32 << 20,
         .first_wave_items = 1 << 18,
         .max_local_elements = 2048,
+        .max_shared_bytes = (options->arch == 80 || options->arch == 87 ? 163
+                             : options->arch >= 90                      ? 227
+                                                                        : 96)
+                            << 10,
+        .copies_asynchronously = options->arch >= 80,
         .overlaps_launches = options->arch >= 90,
         .loads_whole_records = true,
         .global_space = 1,

@@ -12,8 +12,9 @@ void mc_fail(mc_control *control, uint32_t kernel, uint32_t rank, uint32_t site)
     *(volatile uint32_t *)&control->halt = MC_HALT_FAILING + kernel;
 }
 
-bool mc_is_abandoned(mc_control *control) {
-    if (!*(volatile uint32_t *)&control->abandoned) return false;
+/* The two are one block, unless the kernel works on a copy. */
+bool mc_is_abandoned(mc_control *control, const mc_control *stored) {
+    if (!*(const volatile uint32_t *)&stored->abandoned) return false;
     *(volatile uint32_t *)&control->halt = MC_HALT_FAILED;
     return true;
 }
@@ -24,10 +25,15 @@ void mc_end_step(mc_control *control) {
     else if (control->halt >= MC_HALT_FAILING) control->halt = MC_HALT_FAILED;
 }
 
-/* Between two steps of one launch. A thread that sees a kernel failing may be late for that very kernel. */
-bool mc_may_go_on(const mc_control *control) {
-    return control->halt < MC_HALT_STOPPED || control->halt > MC_HALT_FAILED;
+/* Between two steps of one launch. */
+bool mc_may_go_on(const mc_control *control) { return control->halt < MC_HALT_STOPPED; }
+
+#if MC_IS_GPU
+/* Also a barrier. Only the first thread need have seen how the step ended. */
+bool mc_may_block_go_on(const mc_control *control) {
+    return !mc_any_in_block(mc_thread_number() == 0 && !mc_may_go_on(control));
 }
+#endif
 
 /* Counting this launch's steps, of which `made` are done: the one after which the next row is due, or 0. */
 uint32_t mc_next_row_due(const mc_control *control, uint32_t made) {

@@ -50,7 +50,7 @@ __attribute__((always_inline)) static int32_t count_fates(const mc_population_he
     int32_t tile_count = header->count / MC_SCAN_TILE + 1;
     if (tile >= tile_count) return -1;
     bool works = thread < MC_SCAN_THREADS;
-    uint32_t flags = flags_of(works && kinds & WITH_DEATHS ? load_four(&dead[at]) : (uint32x4){0},
+    uint32_t flags = flags_of(works && kinds & WITH_DEATHS ? dead[at] : (uint32x4){0},
                               works && kinds & WITH_BIRTHS ? parents[at] : 0);
     uint32_t both, before = before_in_block(counted(flags), &both);
     if (works) fates[at] = before << IN_WORD | flags;

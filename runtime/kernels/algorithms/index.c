@@ -47,6 +47,36 @@ void mc_index_plan_steps(mc_index *index, const mc_population_header *header, bo
     index->merges = index->progress.tickets = index->progress.steps_done = 0;
 }
 
+#if MC_IS_GPU
+/* The scan of a population that is never fitted. It has so few cells that one warp takes them all, with no barrier. */
+INLINED void mc_index_scan_few(uint32x4 *local, uint32_t *tiles, uint32x4 *counts, int32_t lane) {
+    enum { FOURS = MC_MAX_NEVER_FITTED / 2 / 32 / 4 };
+    uint32x4 own[FOURS];
+    uint32_t total = 0;
+    for (int32_t i = 0; i < FOURS; i++) {
+        uint32x4 c = counts[lane * FOURS + i];
+        own[i] = total + (uint32x4){0, c[0], c[0] + c[1], c[0] + c[1] + c[2]};
+        total = own[i][3] + c[3];
+    }
+    uint32_t through = total;
+    for (int32_t distance = 1; distance < 32; distance *= 2) {
+        uint32_t below = from_lower_lane(through, distance);
+        if (lane >= distance) through += below;
+    }
+    for (int32_t i = 0; i < FOURS; i++) {
+        local[lane * FOURS + i] = own[i] + (through - total);
+        counts[lane * FOURS + i] = (uint32x4){0};
+    }
+    if (lane == 0) tiles[0] = 0;
+}
+
+/* For one thread, in place of mc_index_plan_steps. */
+void mc_index_keep_even(mc_index *index, const mc_population_header *header) {
+    index->cells.cut = header->even_cut;
+    index->has_steps = false;
+}
+#endif
+
 INLINED void mc_index_give_tally(uint32_t *local, uint32_t *tiles, mc_index_job *j, uint32_t *counts, mc_tally *tally) {
     j->counts = counts, j->local = local, j->tiles = tiles, j->tally = tally;
 }

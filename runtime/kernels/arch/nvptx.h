@@ -5,6 +5,7 @@
 
 int32_t mc_thread_number(void);
 int32_t mc_block_number(void);
+int32_t mc_block_count(void);
 void mc_barrier(void);
 void mc_gather_lanes(void);           /* a barrier for one warp */
 bool mc_any_in_block(bool vote);      /* also a barrier */
@@ -61,6 +62,24 @@ static inline void await_arrivals(volatile int32_t *word, int32_t count) {
     while (*word < count) __asm__ volatile("nanosleep.u32 %0;" ::"n"(100));
     __asm__ volatile("ld.acquire.gpu.s32 %0, [%1];" : "=r"(count) : "l"(word) : "memory");
 }
+
+/* For words of global memory that other blocks use meanwhile. Each of the two is read or written whole. */
+static inline void load_two(const uint64_t *from, uint64_t *first, uint64_t *second) {
+    __asm__ volatile("ld.relaxed.gpu.v2.u64 {%0, %1}, [%2];" : "=l"(*first), "=l"(*second) : "l"(from));
+}
+static inline void store_two(uint64_t *to, uint64_t first, uint64_t second) {
+    __asm__ volatile("st.relaxed.gpu.v2.u64 [%0], {%1, %2};" ::"l"(to), "l"(first), "l"(second));
+}
+static inline void fence(void) { __asm__ volatile("fence.acq_rel.gpu;" ::: "memory"); }
+
+/* From sm_80: copies a word from global to shared memory, and waits for all such copies of this thread. */
+static inline void begin_copy(uint32_t *to, const uint32_t *from) {
+    __asm__ volatile("{ .reg .u64 to, from; cvta.to.shared.u64 to, %0; cvta.to.global.u64 from, %1;"
+                     " cp.async.ca.shared.global [to], [from], 4; }" ::"l"(to),
+                     "l"(from)
+                     : "memory");
+}
+static inline void await_copies(void) { __asm__ volatile("cp.async.wait_all;" ::: "memory"); }
 
 /* A lock that a whole block holds. It counts the block's threads, and each of them releases its own share. */
 static inline bool try_lock(volatile int32_t *lock) {
@@ -129,7 +148,8 @@ static inline uint32_t shift_in_is_near(uint32_t mask, uint32_t offset, int32_t 
     return mask;
 }
 
-/* LLVM would split a vector that is only taken apart into four loads. */
+/* LLVM would split a vector that is only taken apart into four loads. It is not for a kernel that may be fused, whose
+ * buffers may then lie in shared memory. */
 static inline uint32x4 load_four(const uint32x4 *from) {
     uint32_t a, b, c, d;
     __asm__ volatile("ld.global.v4.u32 {%0, %1, %2, %3}, [%4];" : "=r"(a), "=r"(b), "=r"(c), "=r"(d) : "l"(from));
@@ -142,6 +162,7 @@ static inline void fetch_ahead(const void *address) { (void)address; }
 #ifdef MC_DEFINE_ARCH_CALLS
 int32_t mc_thread_number(void) { return __nvvm_read_ptx_sreg_tid_x(); }
 int32_t mc_block_number(void) { return __nvvm_read_ptx_sreg_ctaid_x(); }
+int32_t mc_block_count(void) { return __nvvm_read_ptx_sreg_nctaid_x(); }
 void mc_barrier(void) { __asm__ volatile("bar.sync 0;" ::: "memory"); }
 
 /* From sm_90 a kernel is set up while the one before it still runs, and waits here for that one's results. */
