@@ -97,6 +97,11 @@ RSpec.describe "Populations that vary, and repeats", :toolchain do
     expect(tally).to include(nodes: be < 50_000, launches: be < 1_000_000)
   end
 
+  it "keeps the contents of large buffers that share an allocation, as they grow" do
+    digest = "Colony.open(bugs: 140_000, births: 1).tap { _1.run(2) }.digest.unpack1('H*')"
+    expect(evaluate(digest, backend: :cuda)).to eq(evaluate(digest, backend: :cpu))
+  end
+
   it "grows to just what is wanted when memory is tight" do
     expect(evaluate("Colony.open(bugs: 1, births: 1).tap { _1.run(16) }.count(BUGS)", bytes: 7 * 2**20)).to eq(2**17)
   end
