@@ -5,6 +5,8 @@
 /* A loop that may run for long polls whether the host has abandoned the step. Work is counted in iterations of
  * innermost loops. An innermost loop over agents does not poll: it is short enough, and it is where the time goes. */
 enum { WORK_BETWEEN_POLLS = 1 << 16, MAX_WORK_PER_ITERATION = 1 << 10 };
+/* All polls read one word, so a GPU serves them one after another. Items that turn out to be short make none. */
+enum { WORK_BEFORE_FIRST_POLL = MAX_WORK_PER_ITERATION };
 
 static double trip_count(const ir_node *loop) { return (double)loop->range.high - (double)loop->range.low + 1; }
 
@@ -14,6 +16,20 @@ static double work_in(const ir_block *block) {
         double inside = work_in(&node->body[0]) + work_in(&node->body[1]);
         work += ir_is_loop(node) ? trip_count(node) * (1 + inside) : inside;
     }
+    return work;
+}
+
+static bool polls_inside(const ir_node *loop) {
+    double inside = work_in(&loop->body[0]);
+    return trip_count(loop) * (1 + inside) > WORK_BETWEEN_POLLS &&
+           (loop->population == MC_NONE || inside >= MAX_WORK_PER_ITERATION);
+}
+
+static double work_without_polls(const ir_block *block) {
+    double work = 0;
+    for (const ir_node *node = block->first; node; node = node->next)
+        if (!ir_is_loop(node)) work += work_without_polls(&node->body[0]) + work_without_polls(&node->body[1]);
+        else if (!polls_inside(node)) work += trip_count(node) * (1 + work_in(&node->body[0]));
     return work;
 }
 
@@ -30,7 +46,7 @@ static void leave_if_abandoned(codegen *g) {
 /* Items that a GPU starts at once would all queue to read one word. So of that first wave only item 0 polls. The
  * agents of a divided rule all start at once, and all wait for the slowest. */
 void poll_before_item(codegen *g, const ir_block *body, LLVMValueRef place) {
-    if (polls_by_itself(g) || g->is_divided || work_in(body) <= MAX_WORK_PER_ITERATION) return;
+    if (polls_by_itself(g) || g->is_divided || work_without_polls(body) <= MAX_WORK_PER_ITERATION) return;
     LLVMBasicBlockRef on = new_block(g, "polled");
     LLVMValueRef before = SUB(g, place, int32(g, 1));
     int wave = g->target->first_wave_items;
@@ -40,17 +56,15 @@ void poll_before_item(codegen *g, const ir_block *body, LLVMValueRef place) {
 }
 
 void poll_now_and_then(codegen *g, const ir_node *loop) {
+    if (polls_by_itself(g) || !polls_inside(loop)) return;
     double inside = work_in(&loop->body[0]);
-    if (polls_by_itself(g) || trip_count(loop) * (1 + inside) <= WORK_BETWEEN_POLLS ||
-        (loop->population != MC_NONE && inside < MAX_WORK_PER_ITERATION))
-        return;
     int work = inside < MAX_WORK_PER_ITERATION ? 1 + (int)inside : MAX_WORK_PER_ITERATION;
     LLVMValueRef done = ADD(g, load_variable(g, g->work), int32(g, work));
     LLVMBuildStore(g->b, done, g->work);
     LLVMBasicBlockRef on = new_block(g, "polled"), poll = new_block(g, "poll");
-    leave_unless(g, ICMP(g, ULT, done, int32(g, WORK_BETWEEN_POLLS)), poll, true);
+    leave_unless(g, ICMP(g, SLT, done, int32(g, WORK_BEFORE_FIRST_POLL)), poll, true);
     jump_and_resume(g, on, poll);
-    LLVMBuildStore(g->b, int32(g, 0), g->work);
+    LLVMBuildStore(g->b, int32(g, WORK_BEFORE_FIRST_POLL - WORK_BETWEEN_POLLS), g->work);
     leave_if_abandoned(g);
     continue_at(g, on);
 }

@@ -10,6 +10,8 @@
 #include "ir/loops.h"
 #include "support/knobs.h"
 
+enum { SHORT_STEP = 80 };
+
 /* Finds the knob's default. It stays MC_NONE unless the kernel loops over agents. */
 static void note_default_warps(ir_node *node, void *data) {
     int *warps = data;
@@ -17,9 +19,29 @@ static void note_default_warps(ir_node *node, void *data) {
     if (node->op == IR_NEAR && *warps == MC_NONE) *warps = 0;
 }
 
+/* Roughly in instructions, without rarely taken branches. A loop or a call counts as long. */
+static int usual_length(const ir_block *block) {
+    int length = 0;
+    for (const ir_node *node = block->first; node; node = node->next) {
+        if (node->op != IR_IF || node->integer != IR_RARELY_TAKEN) length += usual_length(&node->body[0]);
+        length += usual_length(&node->body[1]) + (ir_is_loop(node) || node->name ? SHORT_STEP : 1);
+    }
+    return length;
+}
+
+/* A tree's blocks have equal shares, so it takes twice as long unless all run at once. A short step fits the registers
+ * that this leaves, and only its rare branches spill. */
+static int warps_for_tree(const codegen *g) {
+    const ir_kernel *tree = &g->kernel->ir;
+    bool is_full = expected_count(g->c, tree->population) >= (int64_t)IR_REDUCTION_BLOCKS * IR_REDUCTION_THREADS;
+    bool is_short = usual_length(&tree->body.last->body[0].last->body[0]) + 4 * tree->state.count < SHORT_STEP;
+    return is_full && is_short ? KNOB(g->c, tree->name, "warps", 64, 0, 64) : 0;
+}
+
 /* How many warps a multiprocessor must have registers for, or 0 to leave that to the assembler. Left alone, it saves
  * registers by interleaving fewer iterations, which suits only loops whose memory latency many warps can hide. */
 static int choose_warps(const codegen *g) {
+    if (g->kernel->ir.form == IR_REDUCTION_PART) return warps_for_tree(g);
     int usual = MC_NONE;
     if (has_scratch(g)) ir_walk(&g->kernel->ir.body, note_default_warps, &usual);
     if (usual == 0 && !is_single(g) && !g->kernel->takes_turns) usual = 32; /* else it takes too many for doubles */

@@ -106,5 +106,5 @@ void add_claim_filter(planner *p, phase *body, const ir_kernel *filter) {
         if (o->around && user_of(ph, o->counters)) ph->buffer_users[o->around->of->counters] = user_of(ph, o->counters);
     }
     PUSH(p->c->arena, p->all, ph);
-    PUSH(p->c->arena, body->passes, ph);
+    body->filter = ph;
 }

@@ -11,7 +11,6 @@
 
 /* For a bound rule without loops over many agents. Returns NULL if no agent can leave it so early. */
 ir_kernel *slice_claim_filter(planner *p, const planned_rule *rule);
-/* Makes it the one pass that the rule's body needs before its first round. */
 void add_claim_filter(planner *p, phase *body, const ir_kernel *filter);
 
 #endif

@@ -105,7 +105,7 @@ void drop_neighbor_counts(planner *p, phase *ph) {
         for (int k = ph->first_kernel; k < ph->kernel; k++)
             by_reductions |= reads(&p->kernels.items[k]->ir, o->counters);
         if (by_reductions) continue;
-        bool is_filtered = ph->passes.count && user_of(ph->passes.items[0], o->counters);
+        bool is_filtered = ph->filter && user_of(ph->filter, o->counters);
         make_unknown(p->c, &p->kernels.items[ph->kernel]->ir.body, o->counters, is_filtered);
         optimise_again(p->c, &p->kernels.items[ph->kernel]->ir);
         ph->buffer_users[o->counters] = NULL;

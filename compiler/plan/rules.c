@@ -154,8 +154,7 @@ static void remove_after_rule(scheduler *s, const planned_rule *rule) {
 
 static void add_passes(scheduler *s, const planned_rule *rule) {
     int limit = max_iterations(rule);
-    for (int i = 0; i < rule->parts[PART_BODY]->passes.count; i++)
-        add_phase(s, rule->parts[PART_BODY]->passes.items[i]);
+    if (rule->parts[PART_BODY]->filter) add_phase(s, rule->parts[PART_BODY]->filter);
     if (!limit || rule->described->times % 2) add_pass(s, rule);
     if (!limit) return;
     if (rule->described->times % 2) count_pass(s, rule);

@@ -56,7 +56,10 @@ static bool is_needed_first(planner *p, int number) {
     for (int i = 0; i < p->indexes.count; i++) dry_run.is_valid[i] = true;
     for (int i = 0; i < p->rules.count && dry_run.is_valid[number]; i++) {
         const planned_rule *rule = &p->rules.items[i];
-        if (!rule->condition && is_needed(&p->indexes.items[number], rule->parts[PART_BODY])) return true;
+        const derived_index *index = &p->indexes.items[number];
+        const phase *body = rule->parts[PART_BODY];
+        if (!rule->condition && (is_needed(index, body) || (body->filter && is_needed(index, body->filter))))
+            return true;
         add_rule(&dry_run, rule);
     }
     return false;

@@ -32,6 +32,7 @@ struct phase {
     int buffer_count;
     LIST(int) swapped; /* the buffers whose second copy it fills */
     phase *counting_pass;
+    phase *filter;                     /* of a rule with claims: runs before its first round; see claim_filter.h */
     struct frontier *frontier;         /* under `until_stable:`, or NULL */
     LIST(const struct add_log *) logs; /* of its Float adds; see adds.c */
     struct turn_plan *turns;           /* of which its kernel is one turn, or NULL; see plan/turns.h */

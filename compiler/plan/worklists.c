@@ -54,8 +54,8 @@ static void choose_for_body(planner *p, const planned_rule *rule) {
         add_claim_filter(p, body, filter);
         kernel->worklist.starts_with_all = false;
     }
-    if (rule->described->rounds > 1 || body->passes.count) drop_neighbor_counts(p, body);
-    if (rule->described->rounds == 1 && !body->passes.count) kernel->worklist.items = 0;
+    if (rule->described->rounds > 1 || body->filter) drop_neighbor_counts(p, body);
+    if (rule->described->rounds == 1 && !body->filter) kernel->worklist.items = 0;
 }
 
 void choose_worklists(planner *p, const planned_rule *rule) {

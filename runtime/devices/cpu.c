@@ -8,11 +8,15 @@
 #include "kernels/state.h"
 
 #define MIN_MAPPED_BYTES ((size_t)2 << 20) /* one huge page */
+/* Large buffers start at different offsets in their pages, so that equal records do not compete for one cache set. */
+#define SKEW_BYTES ((size_t)33 * MC_BUFFER_ALIGNMENT)
+#define SKEWS 15
 
 struct mc_device {
     const mc_program *program;
     mc_thread_pool *pool;
     void **arguments;
+    size_t mapped;    /* how many buffers it has mapped */
     bool was_brief[]; /* for each kernel, when it last ran */
 };
 
@@ -43,9 +47,19 @@ static mc_status cpu_check_room(MC_UNUSED mc_device *device, size_t bytes, mc_er
     return mc_host_check_room(bytes, err);
 }
 
-static mc_status cpu_allocate(MC_UNUSED mc_device *device, size_t bytes, void **out, mc_error *err) {
+/* The word before the buffer holds its offset. */
+static void *map_skewed(mc_device *cpu, size_t bytes) {
+    size_t skew = (1 + cpu->mapped++ % SKEWS) * SKEW_BYTES, *start = NULL;
+    if (bytes <= SIZE_MAX - skew) start = mc_host_map(skew + bytes);
+    if (!start) return NULL;
+    start += skew / sizeof skew;
+    start[-1] = skew;
+    return start;
+}
+
+static mc_status cpu_allocate(mc_device *cpu, size_t bytes, void **out, mc_error *err) {
     void *memory = NULL;
-    if (bytes >= MIN_MAPPED_BYTES) memory = mc_host_map(bytes);
+    if (bytes >= MIN_MAPPED_BYTES) memory = map_skewed(cpu, bytes);
     else if (posix_memalign(&memory, MC_BUFFER_ALIGNMENT, bytes) == 0) memset(memory, 0, bytes);
     else memory = NULL;
     if (!memory) return MC_OUT_OF_HOST_MEMORY(err, bytes);
@@ -54,7 +68,8 @@ static mc_status cpu_allocate(MC_UNUSED mc_device *device, size_t bytes, void **
 }
 
 static void cpu_release(MC_UNUSED mc_device *device, void *address, size_t bytes) {
-    if (bytes >= MIN_MAPPED_BYTES) mc_host_unmap(address, bytes);
+    size_t skew = address && bytes >= MIN_MAPPED_BYTES ? ((size_t *)address)[-1] : 0;
+    if (skew) mc_host_unmap((char *)address - skew, skew + bytes);
     else free(address);
 }
 

@@ -58,8 +58,8 @@ module MasCUDA
       # Without the values of params, which belong to the other digest.
       def described
         description = blueprint.description
-        description.merge(params: description[:params].map { _1.except(:constant, *Description::HINTS) },
-                          populations: description[:populations].map { _1.except(*Description::HINTS) })
+        parts = description.slice(:params, :populations)
+        description.merge(parts.transform_values { |all| all.map { _1.except(:constant, *Description::HINTS) } })
       end
 
       def given_options
