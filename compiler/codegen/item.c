@@ -25,7 +25,7 @@ static void emit_failure(codegen *g) {
 /* Lanes that leave an item's loops at different times would otherwise go on to their next items apart. */
 static bool must_reconverge(const codegen *g) {
     return g->target->is_simt && g->kernel->ir.form == IR_PER_ITEM && !g->is_fused_part && !g->kernel->coarsening &&
-           !g->kernel->takes_turns && shape_of(g)->items_per_block > shape_of(g)->threads;
+           !g->kernel->takes_turns && !g->kernel->ir.listing && shape_of(g)->items_per_block > shape_of(g)->threads;
 }
 
 void emit_plain_item(codegen *g, LLVMValueRef item) {
