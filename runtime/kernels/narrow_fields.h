@@ -13,7 +13,7 @@ enum { MC_BYTE_ESCAPE = 128 };
 
 /* The top bit of a code. */
 static inline int32_t mc_escape_for(mc_planes planes) {
-    return planes.count ? 1 << (planes.count - 1) : MC_BYTE_ESCAPE;
+    return planes.count > 0 ? 1 << (planes.count - 1) : MC_BYTE_ESCAPE;
 }
 
 static inline int32_t mc_value_of_code(int32_t code, int32_t escape, const int32_t *escapes, int32_t copies,

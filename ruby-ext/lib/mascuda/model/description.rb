@@ -73,9 +73,13 @@ module MasCUDA
     def hints(param)
       value = param.value
       populations = @blueprint.populations
-      may_narrow = param.element == :int && param.rank == 0 && populations.any? { large?(_1) }
-      is_short = param.rank == 1 && SHORT_LENGTHS.cover?(value.size) && populations.any?(&:lattice)
-      { likely_limit: (LIMITS.find { value.between?(0, _1) } if may_narrow), likely_length: (value.size if is_short) }
+      if value.is_a?(Integer) && param.element == :int && populations.any? { large?(_1) }
+        { likely_limit: LIMITS.find { value.between?(0, _1) } }
+      elsif value.is_a?(Array) && param.rank == 1 && populations.any?(&:lattice)
+        { likely_length: (value.size if SHORT_LENGTHS.cover?(value.size)) }
+      else
+        {}
+      end
     end
 
     def large?(population) = population.count >= LARGE_POPULATION
