@@ -80,7 +80,8 @@ INLINED void mc_make_runs(mc_joined_run *runs, const uint32_t *next, uint64_t *l
     mc_barrier();
     if (own.size) own.first = mc_fetch_add(in_block, own.size);
     mc_barrier();
-    if (thread == 0 && *in_block) *in_block = mc_fetch_add(used, *in_block);
+    /* Without `volatile` all threads would read it, while the first writes. */
+    if (thread == 0 && *(volatile int32_t *)in_block) *in_block = mc_fetch_add(used, *in_block);
     mc_barrier();
     if (own.size) runs[first + thread].first = own.first += *in_block;
     copy_members(&own, next, list + own.first);
