@@ -2,6 +2,8 @@
 #include "ir/ir.h"
 #include "program/field_types.h"
 
+#include <string.h>
+
 #define AS_NATURE(op, name, nature, ...) IR_##nature,
 #define AS_NAME(op, name, nature, ...) name,
 static const ir_nature NATURES[] = {IR_OPERATIONS(AS_NATURE)};
@@ -20,6 +22,10 @@ bool ir_has_effect(const ir_node *node) {
 
 bool ir_is_constant(const ir_node *node, int64_t integer) {
     return node->op == IR_CONSTANT && node->type != IR_REAL && node->integer == integer;
+}
+
+bool ir_calls(const ir_node *node, const char *function) {
+    return (node->op == IR_CALL || node->op == IR_EFFECT || node->op == IR_MATH) && strcmp(node->name, function) == 0;
 }
 
 ir_range ir_union(ir_range x, ir_range y) {

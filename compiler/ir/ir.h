@@ -196,6 +196,7 @@ const char *ir_name_of(const ir_node *node);
 bool ir_is_loop(const ir_node *node);
 bool ir_has_effect(const ir_node *node); /* on memory */
 bool ir_is_constant(const ir_node *node, int64_t integer);
+bool ir_calls(const ir_node *node, const char *function);
 bool ir_is_never_negative(const ir_node *real); /* nor -0.0; it may be NaN */
 ir_range ir_union(ir_range x, ir_range y);
 bool ir_fits_32_bits(ir_range range);

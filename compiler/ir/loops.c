@@ -84,6 +84,14 @@ bool ir_visits_many(const ir_node *node) {
     return node->population != MC_NONE && !node->place && ir_is_constant(node->arg[0], 0) && node->arg[1]->is_uniform;
 }
 
+static void note_long_loop(ir_node *node, void *found) { *(bool *)found |= ir_visits_many(node); }
+
+bool ir_has_long_loop(const ir_block *block) {
+    bool found = false;
+    ir_walk(block, note_long_loop, &found);
+    return found;
+}
+
 static void note_exit(ir_node *node, void *data) {
     int *least_target = data;
     if (node->op == IR_EXIT && node->target->id < *least_target) *least_target = node->target->id;

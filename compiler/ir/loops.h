@@ -23,6 +23,8 @@ bool ir_needs_no_check(const ir_node *loop, const ir_node *node);
 
 /* Whether it is a loop over the neighbours in a space, or over a whole population or a strip of one. */
 bool ir_visits_many(const ir_node *node);
+/* Whether there is such a loop anywhere in the block. */
+bool ir_has_long_loop(const ir_block *block);
 
 /* Whether something in the node's bodies may leave a scope around the node. */
 bool ir_has_exit_beyond(const ir_node *node);

@@ -1,8 +1,6 @@
 #include "passes/dependences.h"
 #include "ir/map.h"
 
-#include <string.h>
-
 enum { MAX_STEP = 64 }; /* of one addition to a coordinate */
 
 typedef LIST(const ir_node *) node_list;
@@ -179,7 +177,7 @@ static bool add_cell(analysis *a, const ir_node *cell) {
 static bool is_other_end(const ir_node *load, const grouping *links) {
     if (load->op != IR_LOAD || load->place->buffer != links->list || load->place->offset == 0) return false;
     const ir_node *start = load->arg[0]->op == IR_FOR ? load->arg[0]->arg[0] : NULL;
-    if (!start || start->op != IR_CALL || strcmp(start->name, "mc_start_of") != 0) return false;
+    if (!start || !ir_calls(start, "mc_start_of")) return false;
     const ir_node *key = start->arg[2];
     return (key->op == IR_RANK_OF ? key->arg[0] : key)->op == IR_ITEM;
 }

@@ -7,8 +7,6 @@
 #include "support/knobs.h"
 
 #include <stdlib.h>
-#include <string.h>
-
 static const int64_t FARTHEST = (int64_t)1 << 40; /* so that no difference overflows */
 
 /* `first` is the value in the first iteration, or NULL if it is unknown. */
@@ -89,7 +87,7 @@ static linear evaluate_probe(trial *t, const ir_node *call) {
 }
 
 static linear evaluate(trial *t, const ir_node *node) {
-    if (node->op == IR_CALL && strcmp(node->name, "mc_count_in_cell") == 0) return evaluate_probe(t, node);
+    if (ir_calls(node, "mc_count_in_cell")) return evaluate_probe(t, node);
     if (ir_nature_of(node) < IR_TOTAL || node->op == IR_MATH || node->type == IR_REAL) return (linear){0};
     linear args[IR_MAX_ARGS] = {0};
     bool changes = false;
@@ -148,9 +146,7 @@ static void skip_in_loop(compilation *c, const ir_kernel *kernel, ir_block *bloc
     ir_splice(block, in_front);
 }
 
-static void note_count(ir_node *node, void *found) {
-    *(bool *)found |= node->op == IR_CALL && strcmp(node->name, "mc_count_in_cell") == 0;
-}
+static void note_count(ir_node *node, void *found) { *(bool *)found |= ir_calls(node, "mc_count_in_cell"); }
 
 static void skip_in(compilation *c, const ir_kernel *kernel, ir_block *block) {
     IR_EACH_NODE(node, ir_take_nodes(block)) {

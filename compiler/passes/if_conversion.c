@@ -7,8 +7,6 @@
 #include "ir/intervals.h"
 #include "passes/passes.h"
 
-#include <string.h>
-
 /* MAX_STEPS counts the nodes that are executed. MAX_WASTE is in instructions that the plain body might have skipped. */
 enum { MAX_BINDINGS = 192, MAX_STEPS = 20000, MAX_ITERATIONS = 128, MAX_WASTE = 400 };
 
@@ -206,7 +204,7 @@ static ir_node *convert_load(converter *f, ir_node *load) {
 
 static ir_node *convert_value(converter *f, ir_node *node) {
     if (node->op == IR_LOAD) return convert_load(f, node);
-    if (node->op == IR_CALL && strcmp(node->name, "mc_id_at_rank") == 0 && node->arg[2]->op != IR_ITEM)
+    if (ir_calls(node, "mc_id_at_rank") && node->arg[2]->op != IR_ITEM)
         node->arg[2] = OP(SELECT, f->now.active, node->arg[2], ir_int(&f->b, 0));
     ir_node *result = put(f, node);
     if (result == node && !is_certain(f) && !f->keeps_edges) f->waste += cost_of_speculating(node);

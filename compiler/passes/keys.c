@@ -3,8 +3,6 @@
 #include "passes/passes.h"
 #include "passes/paths.h"
 
-#include <string.h>
-
 /* Local arrays must fit a thread's own memory on every target. */
 enum { MAX_ARRAY_ELEMENTS = 1024 };
 
@@ -87,10 +85,6 @@ bool has_queries(const ir_kernel *kernel) {
     return found;
 }
 
-static bool calls(const ir_node *node, const char *function) {
-    return node->op == IR_CALL && strcmp(node->name, function) == 0;
-}
-
 static bool is_last_rank(compilation *c, const ir_node *last, int population) {
     if (last->op != IR_SUB || last->arg[0]->op != IR_INPUT || !ir_is_constant(last->arg[1], 1)) return false;
     const ir_place *read = last->arg[0]->place, *count = ir_count(&(ir_builder){.c = c}, population)->place;
@@ -103,7 +97,7 @@ static bool find_members(const store *s, keyed_query *q) {
     if (!first || loop->op != IR_FOR || loop->population == MC_NONE || loop->place) return false;
     q->members = loop->population;
     if (ir_is_constant(first, 0)) return is_last_rank(s->c, loop->arg[1], q->members);
-    for (int i = 0; calls(first, "mc_start_of") && i < s->groupings.count; i++)
+    for (int i = 0; ir_calls(first, "mc_start_of") && i < s->groupings.count; i++)
         if (s->groupings.items[i]->keys.local == first->arg[0]->place->buffer) q->group = s->groupings.items[i];
     if (!q->group || q->group->by_other_end) return false;
     q->parts[0] = (key_part){.asked = first->arg[2], .value = first->arg[2]};
@@ -150,7 +144,7 @@ typedef enum { BY_NOTHING, BY_RANK, BY_SLOT, BY_ID } naming;
 static naming naming_of(const keyed_query *q, const ir_node *x) {
     if (is_member_rank(q, x)) return BY_RANK;
     if (x->op == IR_SLOT_OF && x->population == q->members && is_member_rank(q, x->arg[0])) return BY_SLOT;
-    if (!calls(x, "mc_id_at_rank") || !is_member_rank(q, x->arg[2])) return BY_NOTHING;
+    if (!ir_calls(x, "mc_id_at_rank") || !is_member_rank(q, x->arg[2])) return BY_NOTHING;
     ir_builder b = {.c = q->c};
     return x->arg[0]->place->offset == ir_population_header(&b, q->members)->place->offset ? BY_ID : BY_NOTHING;
 }

@@ -4,8 +4,6 @@
 #include "ir/intervals.h"
 #include "ir/map.h"
 
-#include <string.h>
-
 /* How many nodes one value may be followed back through. Beyond that, their proven ranges serve. */
 enum { MAX_VISITS = 2000 };
 
@@ -67,7 +65,7 @@ static ir_range computed(analysis *a, const ir_node *x, const fact *facts) {
     if (x->op == IR_SELECT)
         return ir_union(guess(a, x->arg[1], &(fact){x->arg[0], true, facts}),
                         guess(a, x->arg[2], &(fact){x->arg[0], false, facts}));
-    if (x->op == IR_CALL && strcmp(x->name, "mc_random_integer") == 0)
+    if (ir_calls(x, "mc_random_integer"))
         return (ir_range){guess(a, x->arg[1], facts).low, guess(a, x->arg[2], facts).high};
     if (x->name || x->arg_count != 2 || ir_nature_of(x) < IR_TOTAL) return x->range;
     ir_node copy = *x, operands[] = {*x->arg[0], *x->arg[1]};

@@ -4,13 +4,9 @@
 #include "plan/lookahead.h"
 #include "store/sorting.h"
 
-#include <string.h>
-
-static bool is_call_of(const ir_node *node, const char *name) { return node->name && strcmp(node->name, name) == 0; }
-
 /* The rank of the running agent is its slot, or is loaded from there. */
 static bool is_own_id(const ir_node *id) {
-    if (!is_call_of(id, "mc_id_at_rank")) return id->op == IR_ITEM;
+    if (!ir_calls(id, "mc_id_at_rank")) return id->op == IR_ITEM;
     const ir_node *rank = id->arg[2];
     return rank->op == IR_ITEM || (rank->op == IR_LOAD && rank->place->field == MC_NONE &&
                                    rank->place->population != MC_NONE && rank->arg[0]->op == IR_ITEM);
@@ -18,7 +14,7 @@ static bool is_own_id(const ir_node *id) {
 
 /* Whether it is a draw whose number is a constant, and which so depends on the agent's id alone. */
 static bool is_fixed_draw(const ir_node *node) {
-    return is_call_of(node, "mc_random_bits") && is_call_of(node->arg[0], "mc_stream_key") && is_own_id(node->arg[1]) &&
+    return ir_calls(node, "mc_random_bits") && ir_calls(node->arg[0], "mc_stream_key") && is_own_id(node->arg[1]) &&
            node->arg[2]->op == IR_INPUT && node->arg[3]->op == IR_CONSTANT;
 }
 

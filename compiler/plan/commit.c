@@ -8,8 +8,6 @@
 #include "plan/layout.h"
 #include "plan/scheduler.h"
 
-#include <string.h>
-
 void add_room_for(planner *p, op_list *ops, const phase *ph, int newborn) {
     const char *name = FORMAT("%s_room_for_%s", p->kernels.items[ph->kernel]->ir.name, p->populations[newborn].name);
     ir_builder b;
@@ -165,7 +163,7 @@ void add_compaction(planner *p, op_list *ops, int population, const tally *new_l
 
 static void load_if_stored(ir_node *node, void *data) {
     const planner *p = data;
-    if (node->op != IR_CALL || strcmp(node->name, "mc_id_at_rank") != 0) return;
+    if (!ir_calls(node, "mc_id_at_rank")) return;
     int population = node->arg[0]->place->offset / (int)sizeof(mc_population_header);
     if (!p->populations[population].varies) return;
     ir_block unused = {0};

@@ -5,8 +5,6 @@
 #include "passes/pipelines.h"
 #include "support/knobs.h"
 
-#include <string.h>
-
 enum {
     MAX_VARIABLES_PASSED = 8,
     BID_INDEX = 1,
@@ -23,14 +21,10 @@ typedef struct {
     bool has_long_loop;
 } survey;
 
-static bool calls(const ir_node *node, const char *function) {
-    return (node->op == IR_CALL || node->op == IR_EFFECT) && strcmp(node->name, function) == 0;
-}
-
 static void survey_node(ir_node *node, void *data) {
     survey *s = data;
-    if (calls(node, "mc_is_best_bid")) PUSH(s->c->arena, s->tests, node);
-    if (calls(node, "mc_flagged_at")) PUSH(s->c->arena, s->searches, node);
+    if (ir_calls(node, "mc_is_best_bid")) PUSH(s->c->arena, s->tests, node);
+    if (ir_calls(node, "mc_flagged_at")) PUSH(s->c->arena, s->searches, node);
     if (node->op == IR_STORE) PUSH(s->c->arena, s->stores, node);
     if (node->op == IR_SET) PUSH(s->c->arena, s->sets, node);
     s->has_long_loop |= ir_visits_many(node);
@@ -78,8 +72,8 @@ static ir_node *only_store(const survey *s, const ir_place *field) {
 }
 
 static bool is_bid(const ir_node *node) {
-    return calls(node, "mc_bid_lot") || calls(node, "mc_bid_priority") || calls(node, "mc_is_best_bid") ||
-           calls(node, "mc_clear_bids");
+    return ir_calls(node, "mc_bid_lot") || ir_calls(node, "mc_bid_priority") || ir_calls(node, "mc_is_best_bid") ||
+           ir_calls(node, "mc_clear_bids");
 }
 
 static void keep_place(compilation *c, ir_block *block, const ir_node *search, const ir_node *store, ir_var *place) {

@@ -64,14 +64,11 @@ static void survey_node(ir_node *node, void *data) {
             (may_write_through(node, i) ? write_buffer : use_buffer)(s, node->arg[i]->place->buffer);
 }
 
-static void note_long_loop(ir_node *node, void *found) { *(bool *)found |= ir_visits_many(node); }
-
 /* A GPU's block first waits for the control block, which takes as long as a light item does. So where there are blocks
  * to spare, each thread takes several items. A search then also has fewer blocks to skip. */
 static int items_per_thread(compilation *c, const planned_kernel *kernel, bool has_loop) {
-    bool has_long_loop = false;
-    ir_walk(&kernel->ir.body, note_long_loop, &has_long_loop);
-    if (has_long_loop || kernel->workspace != MC_NONE || kernel->takes_turns || kernel->over != MC_OVER_AGENTS)
+    if (ir_has_long_loop(&kernel->ir.body) || kernel->workspace != MC_NONE || kernel->takes_turns ||
+        kernel->over != MC_OVER_AGENTS)
         return 1;
     int64_t spare = expected_count(c, kernel->ir.population) / MIN_GPU_THREADS;
     int usual = has_loop ? 1 : spare >= 8 ? 8 : spare >= 4 ? 4 : spare >= 2 ? 2 : 1;

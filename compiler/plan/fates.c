@@ -12,8 +12,6 @@
 #include "plan/layout.h"
 #include "support/knobs.h"
 
-#include <string.h>
-
 enum { MOVING_THREADS = 256, MOVED_IN_BLOCK = 512 };
 
 typedef struct {
@@ -63,8 +61,7 @@ static bool stores_id(const survey *s, const ir_node *node) {
 /* A child's rank is not known yet, so it may serve only to store the child. */
 static void note_use_of_place(ir_node *node, void *data) {
     survey *s = data;
-    bool is_place_now = node->op == IR_CALL && strcmp(node->name, "mc_start_of") == 0 &&
-                        node->arg[0]->place->buffer == s->births->local;
+    bool is_place_now = ir_calls(node, "mc_start_of") && node->arg[0]->place->buffer == s->births->local;
     bool stores_field = node->op == IR_STORE && node->integer == IR_NEWBORNS;
     for (int i = 0; i < node->arg_count; i++) {
         if (!*is_place(s, node->arg[i])) continue;

@@ -3,8 +3,6 @@
 #include "plan/index.h"
 #include "plan/steps.h"
 
-#include <string.h>
-
 static ir_node *rank_in(const planner *p, ir_builder *b, int population, int field, ir_node *slot) {
     return IR_OP(b, SUB, load_placed(p, b, population, field, 0, slot), ir_int(b, 1));
 }
@@ -28,6 +26,5 @@ ir_node *order_in_grouping(const planner *p, ir_builder *b, const grouping *g, i
 }
 
 bool is_start_in(const grouping *g, const ir_node *node) {
-    return node->op == IR_CALL && strcmp(node->name, "mc_start_of") == 0 &&
-           node->arg[0]->place->buffer == g->keys.local;
+    return ir_calls(node, "mc_start_of") && node->arg[0]->place->buffer == g->keys.local;
 }

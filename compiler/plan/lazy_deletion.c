@@ -9,8 +9,6 @@
 #include "plan/fates.h"
 #include "plan/steps.h"
 
-#include <string.h>
-
 typedef struct {
     const planner *p;
     int population;
@@ -24,21 +22,17 @@ static bool is_header_of(const ir_node *leaf, int population) {
            place->offset / (int)sizeof(mc_population_header) == population;
 }
 
-static bool calls(const ir_node *node, const char *function) {
-    return node->op == IR_CALL && strcmp(node->name, function) == 0;
-}
-
 /* The rank or the id of a newborn, which is the count or the next id plus the births before it. */
 static bool places_newborn(const survey *s, const ir_node *sum) {
     if (!s->own_births || sum->op != IR_ADD) return false;
     const ir_node *before = sum->arg[1]->op == IR_ADD ? sum->arg[1]->arg[0] : sum->arg[1];
-    return calls(before, "mc_start_of") && before->arg[0]->place->buffer == s->own_births->local;
+    return ir_calls(before, "mc_start_of") && before->arg[0]->place->buffer == s->own_births->local;
 }
 
 /* Without refs, code finds agents only through lists, or through the header, which has their number. */
 static void note_sight(ir_node *node, void *data) {
     survey *s = data;
-    if (calls(node, "mc_id_at_rank") || places_newborn(s, node)) return;
+    if (ir_calls(node, "mc_id_at_rank") || places_newborn(s, node)) return;
     for (int i = 0; i < node->arg_count; i++) s->sees_dead |= is_header_of(node->arg[i], s->population);
 }
 

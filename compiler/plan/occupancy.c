@@ -15,8 +15,6 @@
 #include "plan/neighbor_counts.h"
 #include "support/knobs.h"
 
-#include <string.h>
-
 enum { CLEARING_THREADS = 256, WORDS_PER_CLEARING = 1024 };
 
 typedef struct {
@@ -27,8 +25,7 @@ typedef struct {
 } sizing;
 
 static bool is_start(const grouping *g, const ir_node *node) {
-    return node->op == IR_CALL && strcmp(node->name, "mc_start_of") == 0 &&
-           node->arg[0]->place->buffer == g->keys.local;
+    return ir_calls(node, "mc_start_of") && node->arg[0]->place->buffer == g->keys.local;
 }
 
 static bool is_size(const grouping *g, const ir_node *node) {
@@ -213,8 +210,7 @@ static void load_own_counters(planner *p, const occupancy *o, ir_block *block) {
     IR_EACH_NODE(node, ir_take_nodes(block)) {
         ir_builder b = {.c = p->c, .block = block, .where = node->where};
         for (int side = 0; side < 2; side++) load_own_counters(p, o, &node->body[side]);
-        bool counts = node->op == IR_CALL && strcmp(node->name, "mc_count_in_cell") == 0 &&
-                      node->arg[0]->place->buffer == o->counters;
+        bool counts = ir_calls(node, "mc_count_in_cell") && node->arg[0]->place->buffer == o->counters;
         int first = counts ? own_counter(o, node->arg[2]) : MC_NONE;
         if (first == MC_NONE) ir_append(block, node);
         else node->replacement = count_in_own_cell(&b, o, first, (int)node->arg[3]->integer);

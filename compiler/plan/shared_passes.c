@@ -125,8 +125,6 @@ static bool is_written(const phase *ph, const ir_node *node) {
            ph->uses[node->place->population].fields[node->place->field].written;
 }
 
-static void note_long_loop(ir_node *node, void *found) { *(bool *)found |= ir_visits_many(node); }
-
 /* Beside a rule with loops over agents a pass costs little, and the rule may take a warp for each agent. */
 static bool can_fuse(const planner *p, const planned_rule *rule, const shared_reduction *r) {
     const phase *ph = rule->parts[PART_BODY];
@@ -136,9 +134,7 @@ static bool can_fuse(const planner *p, const planned_rule *rule, const shared_re
         return false;
     for (int i = 0; i < r->fields.count; i++)
         if (is_written(ph, r->fields.items[i]) && !stored_value(p, kernel, r->fields.items[i])) return false;
-    bool has_long_loop = false;
-    ir_walk(&kernel->ir.body, note_long_loop, &has_long_loop);
-    return !has_long_loop;
+    return !ir_has_long_loop(&kernel->ir.body);
 }
 
 typedef struct {

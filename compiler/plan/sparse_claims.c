@@ -21,8 +21,6 @@
 #include "support/knobs.h"
 
 #include <limits.h>
-#include <string.h>
-
 enum { PLAIN_BIDS, MARKS, PREFETCHED_BIDS };
 enum { BIDS, TARGET, HAS_PRIORITIES, LOT }; /* the arguments of a bid, and of its test */
 enum { FIRST_CLAIM = 1 };                   /* in the claim's flag. Later ones have one more. */
@@ -38,14 +36,10 @@ typedef struct {
     ir_var *is_late; /* 0 or 1 */
 } claims;
 
-static bool calls(const ir_node *node, const char *function) {
-    return (node->op == IR_CALL || node->op == IR_EFFECT || node->op == IR_MATH) && strcmp(node->name, function) == 0;
-}
-
 static void survey_node(ir_node *node, void *data) {
     claims *k = data;
-    if (calls(node, "mc_bid_lot")) k->bid = node, k->bids++;
-    if (calls(node, "mc_is_best_bid")) k->test = node, k->tests++;
+    if (ir_calls(node, "mc_bid_lot")) k->bid = node, k->bids++;
+    if (ir_calls(node, "mc_is_best_bid")) k->test = node, k->tests++;
     k->has_long_loop |= ir_visits_many(node);
 }
 
@@ -63,7 +57,7 @@ static bool can_recompute(const claims *k, const ir_node *node, bool is_of_body,
         return !is_of_body || (!body->uses[place->population].fields[place->field].written && !body->totals.count &&
                                !body->swapped.count);
     }
-    bool can = depth < MAX_RECOMPUTED_DEPTH && (ir_nature_of(node) >= IR_TOTAL || calls(node, "mc_id_at_rank"));
+    bool can = depth < MAX_RECOMPUTED_DEPTH && (ir_nature_of(node) >= IR_TOTAL || ir_calls(node, "mc_id_at_rank"));
     for (int i = 0; can && i < node->arg_count; i++) can = can_recompute(k, node->arg[i], is_of_body, depth + 1);
     return can && !node->target;
 }
@@ -140,7 +134,7 @@ static void run_for_winner(const claims *k, ir_block *block, ir_node *winner) {
             if (node->arg[i]->op == IR_ITEM) node->arg[i] = winner;
         if (node == k->test) node->replacement = ir_bool(&b, true);
         else if (node->op == IR_LOAD && node->place->buffer == k->flags) node->replacement = ir_int(&b, FIRST_CLAIM);
-        else if (!calls(node, "mc_clear_bids")) ir_append(block, node);
+        else if (!ir_calls(node, "mc_clear_bids")) ir_append(block, node);
         for (int side = 0; side < 2; side++) run_for_winner(k, &node->body[side], winner);
     }
 }

@@ -13,13 +13,10 @@
 /* Blocks are large then, and a GPU needs many. */
 enum { MIN_AGENTS_ON_GPU = 1 << 21, MIN_AGENTS_ON_CPU = 1 << 16, USUAL_ITEMS = 2048 };
 
-static void note_search(ir_node *node, void *found) { *(bool *)found |= ir_visits_many(node); }
-
 /* The fast paths for loops over agents need whole warps, or adjacent agents. */
 static bool may_have_worklist(const planned_kernel *kernel) {
-    bool searches = false;
-    ir_walk(&kernel->ir.body, note_search, &searches);
-    return !searches && kernel->ir.form == IR_PER_ITEM && !kernel->ir.sorting && kernel->workspace == MC_NONE;
+    return !ir_has_long_loop(&kernel->ir.body) && kernel->ir.form == IR_PER_ITEM && !kernel->ir.sorting &&
+           kernel->workspace == MC_NONE;
 }
 
 static void choose_for_kernel(planner *p, planned_kernel *kernel) {
